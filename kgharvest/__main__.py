@@ -1,0 +1,5 @@
+"""`python -m kgharvest`."""
+
+from kgharvest.cli import main
+
+raise SystemExit(main())

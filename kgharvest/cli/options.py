@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from kgharvest.registry import load
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    """Add the options that say where models run."""
+    group = parser.add_argument_group("where models run")
+    group.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: the best here)")
+    group.add_argument("--precision", help="fp32, bf16 or fp16 (default: the fastest sound one)")
+    group.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
+    group.add_argument("--api-key-env", metavar="NAME", help="the variable that holds its key")
+    group.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster; 'local' starts one")
+
+
+def chosen(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """Return those of the named options that the user set, so that the library's defaults hold."""
+    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+
+
+def executor(arguments: Namespace) -> AbstractContextManager[Executor | None]:
+    """Return the executor that `--ray` asks for."""
+    return load("executor", f"ray:{arguments.ray}") if arguments.ray else nullcontext()

@@ -1,0 +1,1 @@
+"""Evaluation: pair documents, run metrics, and report."""

@@ -1,0 +1,1 @@
+"""Harvesting: write prompts, weigh them, search, re-rank and cut."""

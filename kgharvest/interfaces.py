@@ -1,0 +1,262 @@
+"""What a plugin implements, and the values that pass through it.
+
+These are Protocols: a component needs the methods, not a base class. A `name` is recorded in
+results and keys the disk cache, so it must change whenever the component's answers would.
+"""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Protocol, TypeVar, runtime_checkable
+
+import numpy as np
+from attrs import field, frozen
+from numpy.typing import NDArray
+
+from kgharvest.document import Problem, Triple
+from kgharvest.graph import Graph
+from kgharvest.relation import Entities, Prompt
+
+Tokens = tuple[int, ...]
+Floats = NDArray[np.floating[Any]]
+Result = TypeVar("Result")
+
+
+class Blank(NamedTuple):
+    """A partly filled prompt, which asks for the next token.
+
+    Attributes:
+        prompt: The sentence.
+        lengths: How many tokens each slot holds when it is full.
+        tokens: The tokens placed so far: all of slot 0, then all of slot 1, and so on.
+    """
+
+    prompt: Prompt
+    lengths: tuple[int, ...]
+    tokens: Tokens
+
+    def filling(self) -> list[Tokens]:
+        """Return the tokens placed in each slot."""
+        slots, start = [], 0
+        for length in self.lengths:
+            slots.append(self.tokens[start : start + length])
+            start += length
+        return slots
+
+
+@runtime_checkable
+class Scorer(Protocol):
+    """A language model, as harvesting sees it."""
+
+    @property
+    def name(self) -> str:
+        """The model and its settings."""
+
+    @property
+    def vocabulary(self) -> Sequence[str]:
+        """Each token's text: with a space in front if it starts a word, empty if it is special."""
+
+    def tokenize(self, entities: Sequence[str]) -> list[Tokens]:
+        """Return the tokens of each entity as it would stand after a space."""
+
+    def supports(self, prompt: Prompt) -> bool:
+        """Say whether the model can fill this prompt's slots in their numbered order."""
+
+    def predict(self, blanks: Sequence[Blank]) -> Floats:
+        """Return one row for each blank: the log-probabilities of its next token."""
+
+
+@frozen
+class SearchSpace:
+    """The tuples that a search may return.
+
+    Attributes:
+        prompts: Each prompt with its weight. The weights add up to 1.
+        given: Entities that are fixed in the first slots.
+        max_entity_tokens: The most tokens in any other entity.
+        first_tokens: Which tokens may start an entity.
+        later_tokens: Which tokens may follow within it.
+        allows: Whether a tuple may begin with these entities. It can grow stricter as results
+            are taken, but never more lenient.
+        wanted: About how many results will be taken.
+        opening_weight: What the first token's log-probability is multiplied by. Below 1, a tuple
+            may start with a rare word as long as the rest follows from it.
+        length_penalty: Taken off that log-probability for each token past an entity's first.
+    """
+
+    prompts: Mapping[Prompt, float]
+    given: Entities
+    max_entity_tokens: int
+    first_tokens: NDArray[np.bool_]
+    later_tokens: NDArray[np.bool_]
+    allows: Callable[[Entities], bool]
+    wanted: int
+    opening_weight: float = 1.0
+    length_penalty: float = 0.0
+
+
+@runtime_checkable
+class Searcher(Protocol):
+    """Finds promising tuples, which the harvester then re-ranks."""
+
+    def search(self, scorer: Scorer, space: SearchSpace) -> Iterator[Entities]:
+        """Yield allowed tuples, the most promising first. The caller stops when it has enough."""
+
+
+@runtime_checkable
+class Paraphraser(Protocol):
+    """Says the same thing in other words."""
+
+    def paraphrase(self, sentences: Sequence[str]) -> list[list[str]]:
+        """Return any number of rewordings for each sentence."""
+
+
+@frozen
+class Message:
+    """One turn of a conversation."""
+
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@frozen
+class Request:
+    """A conversation to continue with the model's most likely answer.
+
+    Attributes:
+        messages: The turns so far, ending with the user's.
+        max_tokens: The most tokens in the answer.
+        schema: A JSON Schema for the answer, to enforce where that is possible.
+    """
+
+    messages: tuple[Message, ...]
+    max_tokens: int = 256
+    schema: Mapping[str, Any] | None = None
+
+
+@frozen
+class Reply:
+    """A model's answer, or the reason why there is none.
+
+    Attributes:
+        text: The answer.
+        finish_reason: `"length"` if the answer was cut off, else `"stop"`.
+        input_tokens: Tokens read.
+        output_tokens: Tokens written.
+        error: What went wrong, if this request failed.
+    """
+
+    text: str = ""
+    finish_reason: Literal["stop", "length"] = "stop"
+    input_tokens: int = 0
+    output_tokens: int = 0
+    error: str | None = None
+
+
+@runtime_checkable
+class Generator(Protocol):
+    """A language model that writes. Paraphrasers and extractors are built on it."""
+
+    @property
+    def name(self) -> str:
+        """The model and its settings. Never a key."""
+
+    def generate(self, requests: Sequence[Request]) -> Iterable[tuple[int, Reply]]:
+        """Yield each request's index with its reply, in any order, as soon as it is ready.
+
+        One failed request is a `Reply` with an `error`. Raise `ModelError` only when no request
+        can succeed, as with a bad key.
+        """
+
+
+@frozen
+class Extraction:
+    """What an extractor found in one passage.
+
+    Attributes:
+        triples: The triples.
+        problems: What went wrong. Nothing may be dropped without one.
+        reply: The model's raw reply, with its token use.
+    """
+
+    triples: Sequence[Triple]
+    problems: Sequence[Problem] = ()
+    reply: Reply | None = None
+
+
+@runtime_checkable
+class Extractor(Protocol):
+    """Turns short passages into triples. The pipeline splits texts and finds the evidence."""
+
+    def extract(self, passages: Sequence[str]) -> Sequence[Extraction]:
+        """Return one result for each passage."""
+
+
+class Pair(NamedTuple):
+    """One document's triples as they were listed, repeats included, with normalised labels."""
+
+    predicted: tuple[Triple, ...]
+    gold: tuple[Triple, ...]
+
+
+@frozen
+class Trial:
+    """What the metrics of one evaluation measure.
+
+    Attributes:
+        pairs: One pair of graphs for each document.
+        published: Whether to follow the papers' conventions.
+    """
+
+    pairs: Sequence[Pair]
+    published: bool = False
+    _results: dict[Hashable, Any] = field(factory=dict, init=False, repr=False, eq=False)
+
+    def shared(self, work: Callable[..., Result], *settings: Hashable) -> Result:
+        """Return `work(self, *settings)`, computed once however many metrics ask for it."""
+        if (work, settings) not in self._results:
+            self._results[work, settings] = work(self, *settings)
+        result: Result = self._results[work, settings]
+        return result
+
+
+@frozen
+class Scores:
+    """A figure for each document. The corpus's figure is their weighted mean.
+
+    Attributes:
+        values: The figures.
+        weights: Each document's weight. By default they are equal.
+        details: Further JSON fields for each document's entry in the report.
+        note: A caveat to show with the figures.
+        bounds: The range, if it is not the metric's own.
+    """
+
+    values: Sequence[float]
+    weights: Sequence[float] | None = None
+    details: Sequence[Mapping[str, Any]] = ()
+    note: str | None = None
+    bounds: tuple[float, float] | None = None
+
+
+@runtime_checkable
+class Metric(Protocol):
+    """Compares predicted graphs with gold ones."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest value. Tables show a range of 0 to 1 as a percentage."""
+
+    @property
+    def higher_is_better(self) -> bool:
+        """The direction."""
+
+    def measure(self, trial: Trial) -> Mapping[str, Scores]:
+        """Return the metric's figures, and any that belong beside them, by key."""
+
+
+@runtime_checkable
+class Writer(Protocol):
+    """Saves a graph in some format."""
+
+    def write(self, graph: Graph, path: Path) -> None:
+        """Create a file or folder at `path`. The caller moves it into place when it is whole."""

@@ -1,0 +1,36 @@
+"""When two names count as the same."""
+
+import re
+import unicodedata
+
+from kgharvest.errors import InputError
+
+
+def normalize(label: str) -> str:
+    """Return the form that metrics compare: NFC, lower case, trimmed, single spaces."""
+    return " ".join(unicodedata.normalize("NFC", label).lower().split())
+
+
+def fold(label: str) -> str:
+    """Return `normalize(label)` without Latin accents, and with underscores as spaces."""
+    if not label.isascii():
+        label = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", label))
+    return normalize(label.replace("_", " "))
+
+
+def fold_plurals(label: str) -> str:
+    """Return `fold(label)` with regular English plurals and their singulars made equal."""
+    return re.sub(r"(?<=\w\w)(?:ies|ie|y)\b|(?<=\w{3})(?:es|e|(?<!s)s)\b", _ending, fold(label))
+
+
+def _ending(match: re.Match[str]) -> str:
+    return "y" if match[0][0] in "iy" else ""
+
+
+def as_label(value: object) -> str:
+    """Return a name as it is, or a number as its text."""
+    if isinstance(value, str) and value.strip():
+        return value
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return str(value)
+    raise InputError(f"expected a name, not {value!r:.80}")

@@ -1,0 +1,52 @@
+"""The `Generator` for Hugging Face models on this machine."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+from kgharvest import ModelError, Reply, Request
+from kgharvest_hf.hub import model_file, model_identity
+
+if TYPE_CHECKING:
+    from kgharvest_hf.model import LanguageModel
+
+
+@frozen
+class HFGenerator:
+    """Writes greedily with a local model, which loads on first use and is shared in the process.
+
+    Attributes:
+        model: A name on the Hugging Face hub, or a folder. It may be a LoRA adapter.
+        device: `cpu`, `cuda`, `cuda:N` or `mps`. By default the best one here.
+        precision: `fp32`, `bf16` or `fp16`. By default bf16 where the hardware has it.
+        four_bit: Load the weights in 4 bits. This needs CUDA and the `4bit` extra.
+    """
+
+    model: str
+    device: str | None = field(default=None, kw_only=True)
+    precision: str | None = field(default=None, kw_only=True)
+    four_bit: bool = field(default=False, kw_only=True)
+
+    @property
+    def name(self) -> str:
+        """The model, and any precision that was asked for."""
+        settings = [self.precision, "4-bit" if self.four_bit else None]
+        return " ".join([f"hf:{model_identity(self.model)}", *filter(None, settings)])
+
+    def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
+        """Yield each request's index and reply when it is ready."""
+        return _load(self, self.name).generate(requests)
+
+
+@lru_cache(maxsize=1)
+def _load(settings: HFGenerator, _name: str) -> "LanguageModel":
+    if not any(model_file(settings.model, f) for f in ("config.json", "adapter_config.json")):
+        raise ModelError(f"{settings.model} holds no model: it has no config.json")
+    # Imported late, so that a run whose replies are all cached starts at once.
+    from kgharvest_hf.device import Placement
+    from kgharvest_hf.model import LanguageModel
+
+    placement = Placement.choose(settings.device, settings.precision)
+    return LanguageModel(settings.model, placement, settings.four_bit)

@@ -1,0 +1,23 @@
+"""The metrics of the text-to-graph paper."""
+
+from kgharvest import Component, hookimpl
+
+_METRICS = {
+    "t_f1": ("t_f1:TripleF1", "micro F1 over triples"),
+    "g_f1": ("g_f1:GraphMatch", "share of graphs that match exactly"),
+    "g_bs": ("g_bs:GraphBertScore", "BERTScore over the best pairing of triples"),
+    "gm_gbs": ("gm_gbs:NearMatch", "share of graphs with a G-BS above 0.95"),
+    "ged": ("ged:EditDistance", "exact graph edit distance"),
+    "hallucination": ("rates:EditRates", "predicted edges with no gold edge on the edit path"),
+    "omission": ("rates:EditRates", "gold edges with no predicted edge on it"),
+    "substitution": ("rates:EditRates", "edges that pair up on it but differ"),
+}
+
+
+@hookimpl
+def kgharvest_components() -> list[Component]:
+    """List this plugin's components."""
+    return [
+        Component("metric", name, f"kgharvest_metrics.{target}", summary)
+        for name, (target, summary) in _METRICS.items()
+    ]

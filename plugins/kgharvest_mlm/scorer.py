@@ -1,0 +1,70 @@
+"""The `Scorer` for masked language models."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from kgharvest import Blank, Floats, Prompt, Tokens
+from kgharvest_hf.device import Placement
+from kgharvest_hf.hub import model_identity
+from kgharvest_mlm.model import MaskedModel
+
+
+class MaskedScorer:
+    """Scores with a masked LM, which loads on first use and is shared within the process.
+
+    Args:
+        model: A name on the Hugging Face hub, or a folder.
+        device: `cpu`, `cuda`, `cuda:N` or `mps`. By default the best one here.
+        precision: `fp32`, `bf16` or `fp16`. By default bf16 where the hardware has it.
+    """
+
+    def __init__(self, model: str, *, device: str | None = None, precision: str | None = None):
+        Placement.choose(device, precision)
+        self._source = model
+        self._identity = model_identity(model)
+        self._device, self._precision = device, precision
+
+    def __getstate__(self) -> dict[str, object]:
+        # A worker on another machine chooses its own device.
+        return {name: value for name, value in vars(self).items() if name != "_placement"}
+
+    @cached_property
+    def _placement(self) -> Placement:
+        return Placement.choose(self._device, self._precision)
+
+    @property
+    def _model(self) -> MaskedModel:
+        return _load(self._source, self._placement, self._identity)
+
+    @property
+    def name(self) -> str:
+        """The model, the device and the precision."""
+        return f"mlm:{self._identity} ({self._placement})"
+
+    @property
+    def vocabulary(self) -> Sequence[str]:
+        """The text of each token."""
+        return self._model.vocabulary
+
+    def tokenize(self, entities: Sequence[str]) -> list[Tokens]:
+        """Return the tokens of each entity."""
+        return list(map(self._model.tokenize, entities))
+
+    def supports(self, prompt: Prompt) -> bool:
+        """A masked LM fills slots in any order."""
+        return True
+
+    def predict(self, blanks: Sequence[Blank]) -> Floats:
+        """Return the log-probabilities of each blank's next token."""
+        return self._model.predict(blanks) if blanks else np.empty((0, len(self.vocabulary)))
+
+
+@lru_cache(maxsize=2)
+def _load(model: str, placement: Placement, _identity: str) -> MaskedModel:
+    return MaskedModel(model, placement)
+
+
+roberta = partial(MaskedScorer, "FacebookAI/roberta-base")
+bert = partial(MaskedScorer, "google-bert/bert-base-cased")
