@@ -6,8 +6,11 @@ from kgharvest.evaluation.evaluate import evaluate
 from kgharvest.evaluation.report import Report
 from kgharvest.evaluation.statistics import Statistics, statistics
 from kgharvest.evaluation.table import Table, compare
+from kgharvest.extraction.extract import extract, summarize
 from kgharvest.files.corpora import Corpus, read_corpus, save_corpus
 from kgharvest.files.relations import read_relations
+from kgharvest.files.schemas import relation_key
+from kgharvest.files.texts import read_texts
 from kgharvest.generation import generate
 from kgharvest.graph import Evidence, Fact, Graph
 from kgharvest.harvesting.harvester import Harvester, harvest, score
@@ -32,7 +35,7 @@ from kgharvest.interfaces import (
     Trial,
     Writer,
 )
-from kgharvest.labels import fold, normalize
+from kgharvest.labels import fold, normalize, words
 from kgharvest.registry import Component, components, hookimpl, load
 from kgharvest.relation import Entities, Prompt, Relation
 from kgharvest.version import __version__
@@ -80,6 +83,7 @@ __all__ = [
     "compare",
     "components",
     "evaluate",
+    "extract",
     "fold",
     "generate",
     "harvest",
@@ -88,9 +92,13 @@ __all__ = [
     "normalize",
     "read_corpus",
     "read_relations",
+    "read_texts",
+    "relation_key",
     "require_positive",
     "save_corpus",
     "score",
     "statistics",
+    "summarize",
     "to_graph",
+    "words",
 ]

@@ -78,9 +78,9 @@ class SearchSpace:
         allows: Whether a tuple may begin with these entities. It can grow stricter as results
             are taken, but never more lenient.
         wanted: About how many results will be taken.
-        opening_weight: What the first token's log-probability is multiplied by. Below 1, a tuple
-            may start with a rare word as long as the rest follows from it.
-        length_penalty: Taken off that log-probability for each token past an entity's first.
+        breadth: If set, a tuple's first token is judged by its rank: the r-th likeliest counts as
+            a log-probability of `-r / breadth`, doubled for each token past an entity's first.
+            A tuple may then start with a rare word, as long as the rest follows from it.
     """
 
     prompts: Mapping[Prompt, float]
@@ -90,8 +90,7 @@ class SearchSpace:
     later_tokens: NDArray[np.bool_]
     allows: Callable[[Entities], bool]
     wanted: int
-    opening_weight: float = 1.0
-    length_penalty: float = 0.0
+    breadth: float | None = None
 
 
 @runtime_checkable

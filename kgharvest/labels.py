@@ -5,6 +5,8 @@ import unicodedata
 
 from kgharvest.errors import InputError
 
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, kana and Han
+
 
 def normalize(label: str) -> str:
     """Return the form that metrics compare: NFC, lower case, trimmed, single spaces."""
@@ -34,3 +36,8 @@ def as_label(value: object) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     raise InputError(f"expected a name, not {value!r:.80}")
+
+
+def words(text: str) -> list[str]:
+    """Return a text's folded words. In scripts without spaces, each character is a word."""
+    return re.findall(f"[{_UNSPACED}]|[^\\W{_UNSPACED}]+", fold(text))

@@ -14,6 +14,7 @@ from kgharvest.version import __version__
 
 _BUILT_IN = {
     "harvest": "get ranked facts for a relation out of a language model",
+    "extract": "get triples, with their evidence, out of texts",
     "evaluate": "score predicted graphs against gold ones",
     "plugins": "list the installed components",
 }

@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     """Score each system, and print the reports."""
+    options.protect_inputs(arguments.output, arguments.gold, *arguments.pred)
     save = report_writer(arguments.output, arguments.by) if arguments.output else None
     metrics = [
         load("metric", spec, **options.chosen(arguments, *_METRIC_OPTIONS.get(spec, ())))

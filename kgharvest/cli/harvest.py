@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Harvest, and save or print the graph."""
     relations, given = _relations(arguments), _given(arguments)
+    options.protect_inputs(arguments.output, arguments.relations)
     save = graph_writer(arguments.output) if arguments.output else None
     server = options.chosen(arguments, "base_url", "api_key_env")
     placement = options.chosen(arguments, "device", "precision")

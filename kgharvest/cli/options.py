@@ -3,8 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Any
 
+from kgharvest.errors import InputError
 from kgharvest.registry import load
 
 
@@ -26,3 +28,9 @@ def chosen(arguments: Namespace, *names: str) -> dict[str, Any]:
 def executor(arguments: Namespace) -> AbstractContextManager[Executor | None]:
     """Return the executor that `--ray` asks for."""
     return load("executor", f"ray:{arguments.ray}") if arguments.ray else nullcontext()
+
+
+def protect_inputs(output: str | None, *inputs: str | None) -> None:
+    """Refuse to save a result over a file that it was made from."""
+    if output and Path(output).resolve() in {Path(path).resolve() for path in inputs if path}:
+        raise InputError(f"{output} is also an input: choose another output")

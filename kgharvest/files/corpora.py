@@ -2,17 +2,23 @@
 
 import ast
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from attrs import asdict
 
-from kgharvest.document import Document, Problem, as_triple
+from kgharvest.document import Document, Problem, as_triple, to_graph
 from kgharvest.errors import InputError, located
 from kgharvest.files import text as files
-from kgharvest.files.graphs import TRIPLE_COLUMNS, is_triple_header, read_evidence
+from kgharvest.files.graphs import (
+    TRIPLE_COLUMNS,
+    format_name,
+    graph_writer,
+    is_triple_header,
+    read_evidence,
+)
 from kgharvest.files.tables import TABLE_SUFFIXES, read_table
 from kgharvest.files.webnlg import webnlg_records
 from kgharvest.graph import StrPath
@@ -170,7 +176,18 @@ def document_record(document: Document) -> dict[str, Any]:
     }
 
 
-def save_corpus(documents: Iterable[Document], path: StrPath) -> None:
-    """Write documents as JSON Lines, atomically. For other formats, save `to_graph(documents)`."""
-    with files.atomic(Path(path)) as draft:
-        files.write_lines(draft, files.json_lines(map(document_record, documents)))
+def save_corpus(documents: Iterable[Document], path: StrPath, format: str | None = None) -> None:
+    """Write documents atomically: as a `.jsonl` corpus, or merged into a graph of another format."""
+    corpus_writer(path, format)(documents)
+
+
+def corpus_writer(path: StrPath, format: str | None = None) -> Callable[[Iterable[Document]], None]:
+    """Check the path and the format now, and return a function that saves documents there."""
+    if format_name(path, format) == "jsonl":
+        return files.saver(Path(path), _write_native)
+    save_graph = graph_writer(path, format)
+    return lambda documents: save_graph(to_graph(documents))
+
+
+def _write_native(documents: Iterable[Document], path: Path) -> None:
+    files.write_lines(path, files.json_lines(map(document_record, documents)))

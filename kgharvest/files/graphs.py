@@ -47,10 +47,15 @@ def graph_records(graph: Graph) -> Iterator[dict[str, Any]]:
         yield {**record, **fact.extra} if fact.extra else record
 
 
+def format_name(path: StrPath, format: str | None = None) -> str:
+    """Return the format that is named, or else the one that the path's extension names."""
+    return (format or Path(path).suffix.removeprefix(".")).lower()
+
+
 def graph_writer(path: StrPath, format: str | None = None) -> Callable[[Graph], None]:
     """Check the path and the format now, and return a function that saves a graph there."""
     target = Path(path)
-    name = (format or target.suffix.removeprefix(".")).lower()
+    name = format_name(path, format)
     formats = ["jsonl", *(component.name for component in components("writer"))]
     if name not in formats:
         raise PluginError(f"cannot write {target} as {name!r}: choose from {', '.join(formats)}")

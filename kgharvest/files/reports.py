@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from kgharvest.errors import PluginError
 from kgharvest.files import text
+from kgharvest.files.graphs import format_name
 from kgharvest.files.tables import write_table
 from kgharvest.graph import StrPath
 from kgharvest.registry import components
@@ -28,7 +29,7 @@ def report_json(reports: Reports, by: Sequence[str] = ()) -> str:
 def report_writer(path: StrPath, by: Sequence[str] = ()) -> Callable[[Reports], None]:
     """Check the path and its format now, and return a function that saves reports there."""
     target = Path(path)
-    name = target.suffix.lower().removeprefix(".")
+    name = format_name(path)
     built_in = {"json": partial(_write_json, by=by), "csv": _write_csv}
     plugins = {component.name: component for component in components("reporter")}
     if name not in built_in and name not in plugins:

@@ -20,8 +20,7 @@ class Method(Protocol):
     candidates_per_fact: int
     search_prompts: int | None
     opens_anywhere: bool
-    opening_weight: float
-    length_penalty: float
+    breadth: float | None
 
     def weigh(
         self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
@@ -39,8 +38,7 @@ class BertNet:
     candidates_per_fact = 1
     search_prompts: int | None = None
     opens_anywhere = False
-    opening_weight = 1.0
-    length_penalty = 0.0
+    breadth: float | None = None
 
     def weigh(
         self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
@@ -61,8 +59,7 @@ class Mutual:
     candidates_per_fact = 2
     search_prompts: int | None = 1
     opens_anywhere = True
-    opening_weight = 0.3
-    length_penalty = 1.0
+    breadth: float | None = 0.8
 
     def weigh(
         self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]

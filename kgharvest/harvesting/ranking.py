@@ -97,8 +97,7 @@ class Ranking:
             later_tokens=self.lexicon.word_tokens,
             allows=lambda entities: admission.allows(restore(entities)),
             wanted=wanted,
-            opening_weight=1.0 if fixed else self.method.opening_weight,
-            length_penalty=self.method.length_penalty,
+            breadth=None if fixed else self.method.breadth and self.method.breadth * wanted,
         )
         yield from filter(admission.take, map(restore, self.searcher.search(self.scorer, space)))
 

@@ -109,7 +109,11 @@ class _Search:
             kept = np.flatnonzero(values >= np.partition(values, -limit)[-limit])
             tokens, values = tokens[kept], values[kept]
         order = np.argsort(-values, kind="stable")[:limit]
-        return list(zip(tokens[order].tolist(), values[order].tolist(), strict=True))
+        values, breadth = values[order], self._space.breadth
+        if breadth and branch.entities == self._space.given and not branch.open_tokens:
+            extra_tokens = sum(length - 1 for length in branch.lengths[len(branch.entities) :])
+            values = -np.arange(len(order)) * 2**extra_tokens / breadth
+        return list(zip(tokens[order].tolist(), values.tolist(), strict=True))
 
     def _children(self, branch: _Branch, best: list[tuple[int, float]]) -> Iterator[_Branch]:
         """Yield children from the best down. Few branches need more than the first that we kept."""
@@ -128,10 +132,7 @@ class _Search:
             best = self._best_tokens(branch, self._steps([branch])[0], limit)
 
     def _child(self, parent: _Branch, token: int, step: float) -> _Branch | None:
-        space, tokens, entities = self._space, (*parent.tokens, token), parent.entities
-        if entities == space.given and not parent.open_tokens:
-            extra_tokens = sum(length - 1 for length in parent.lengths[len(entities) :])
-            step = space.opening_weight * (step - space.length_penalty * extra_tokens)
+        tokens, entities = (*parent.tokens, token), parent.entities
         if len(tokens) in accumulate(parent.lengths):
             spelled = (*parent.open_tokens, token)
             entity = "".join(self._vocabulary[index] for index in spelled).strip()

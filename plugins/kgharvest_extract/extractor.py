@@ -1,0 +1,106 @@
+"""The one extractor, and its two set-ups."""
+
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from attrs import evolve, frozen
+
+import kgharvest as kg
+from kgharvest_extract.examples import BUILT_IN
+from kgharvest_extract.parsing import parse_reply
+from kgharvest_extract.shots import Retriever, one_of_each_size
+from kgharvest_extract.task import INSTRUCTION, PAPER_INSTRUCTION, RECORD_KEY, Task
+from kgharvest_hf.generator import HFGenerator
+from kgharvest_hf.hub import model_json
+
+DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+PAPER_MODEL = "hf:mistralai/Mistral-7B-v0.1"
+
+
+@frozen
+class PromptExtractor:
+    """Shows a generator some examples and a passage, and parses its reply."""
+
+    generator: kg.Generator
+    task: Task
+    choose_shots: Callable[[str], Sequence[kg.Document]]
+    executor: Executor | None = None
+
+    def requests(self, passages: Sequence[str]) -> list[kg.Request]:
+        """Return what the generator is asked for each passage."""
+        return [self.task.request(passage, self.choose_shots(passage)) for passage in passages]
+
+    def extract(self, passages: Sequence[str]) -> list[kg.Extraction]:
+        """Return the triples and the problems of each passage."""
+        replies = kg.generate(self.generator, self.requests(passages), executor=self.executor)
+        return [parse_reply(reply) for reply in replies]
+
+
+def llm(
+    model: kg.Generator | str = DEFAULT_MODEL,
+    *,
+    examples: kg.Corpus | None = None,
+    shots: int | None = None,
+    schema: Mapping[str, str] | None = None,
+    executor: Executor | None = None,
+) -> PromptExtractor:
+    """Build the default extractor, which retrieves five of the examples for each passage.
+
+    Without examples it shows its own. A model from `kgharvest finetune` gets the instruction and
+    the number of shots that it was trained with, and none of the built-in examples.
+    """
+    generator, pool = kg.load("generator", model), _pool(examples, shots, schema)
+    trained = _training_record(generator)
+    task = Task(trained.get("instruction", INSTRUCTION), schema or {})
+    if examples is None:
+        fixed = BUILT_IN[: 0 if trained and shots is None else shots]
+        return PromptExtractor(generator, task, lambda _: fixed, executor)
+    retriever = Retriever(pool)
+    count = (trained.get("shots") or 5) if shots is None else shots
+    return PromptExtractor(generator, task, lambda text: retriever.pick(text, count), executor)
+
+
+def mistral(
+    model: kg.Generator | str = PAPER_MODEL,
+    *,
+    examples: kg.Corpus | None = None,
+    shots: int | None = None,
+    schema: Mapping[str, str] | None = None,
+    executor: Executor | None = None,
+) -> PromptExtractor:
+    """Build the paper's extractor: no shots, or given examples, seven fixed ones of sizes 1 to 7."""
+    generator, pool = kg.load("generator", model), _pool(examples, shots, schema)
+    if shots and examples is None:
+        raise kg.InputError("the mistral extractor needs examples to take its shots from")
+    fixed = one_of_each_size(pool, min(7, len(pool)) if shots is None else shots)
+    instruction = _training_record(generator).get("instruction", PAPER_INSTRUCTION)
+    return PromptExtractor(generator, Task(instruction, schema or {}), lambda _: fixed, executor)
+
+
+def _pool(
+    examples: kg.Corpus | None, shots: int | None, schema: Mapping[str, str] | None
+) -> list[kg.Document]:
+    if shots is not None and shots < 0:
+        raise kg.InputError(f"shots must be 0 or more, not {shots}")
+    if examples is None:
+        return []
+    pool = kg.read_corpus(examples)
+    if not pool or not all(example.text.strip() for example in pool):
+        raise kg.InputError("the examples must each have a text and its triples")
+    if not schema:
+        return pool
+    # An example that breaks the schema would teach the model to break it too.
+    names = {kg.relation_key(name): name for name in schema}
+    return [evolve(example, triples=_within(example, names), evidence=()) for example in pool]
+
+
+def _within(example: kg.Document, names: Mapping[str, str]) -> list[kg.Triple]:
+    renamed = ((triple, names.get(kg.relation_key(triple.relation))) for triple in example.triples)
+    return [triple._replace(relation=name) for triple, name in renamed if name]
+
+
+def _training_record(generator: kg.Generator) -> Mapping[str, Any]:
+    if not isinstance(generator, HFGenerator):
+        return {}
+    return dict((model_json(generator.model, "tokenizer_config.json") or {}).get(RECORD_KEY, {}))

@@ -1,0 +1,43 @@
+"""`kgharvest finetune`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from attrs import evolve, fields_dict
+
+from kgharvest_finetune import PAPER, Recipe, finetune
+from kgharvest_finetune.recipe import METHODS
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Declare the command's arguments."""
+    add = parser.add_argument
+    add("file", help="a corpus of texts with their triples")
+    add("-o", "--output", required=True, metavar="DIR", help="then: extract --model hf:DIR")
+    add("--model", metavar="SPEC", help=f"default: {Recipe().model}")
+    add("--limit", type=int, metavar="N", help="train on a seeded random sample")
+    add("--validation", metavar="FILE", help="default: a few examples that are held out")
+    add("--preset", choices=["paper"], help="start from the paper's QLoRA recipe for Mistral-7B")
+    add("--method", choices=METHODS)
+    add("--epochs", type=int, metavar="N")
+    add("--steps", type=int, metavar="N")
+    add("--batch-size", type=int, metavar="N")
+    add("--learning-rate", type=float, metavar="RATE")
+    add("--shots", type=int, metavar="K", help="the most examples in a training prompt")
+    add("--seed", type=int, metavar="N")
+
+
+def run(arguments: Namespace) -> None:
+    """Train, and print the validation scores."""
+    given = {k: v for k, v in vars(arguments).items() if k in fields_dict(Recipe) and v is not None}
+    recipe = evolve(PAPER if arguments.preset else Recipe(), **given)
+    scores = finetune(
+        arguments.file,
+        arguments.output,
+        recipe,
+        limit=arguments.limit,
+        validation=arguments.validation,
+    )
+    for name, value in scores.items():
+        print(f"{name}: {value:.4f}")
+    print(f"now: kgharvest extract FILE --model hf:{arguments.output}", file=sys.stderr)

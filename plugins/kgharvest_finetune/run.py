@@ -1,0 +1,116 @@
+"""One training run: its data, its folder, and what it leaves there."""
+
+import hashlib
+import json
+import random
+import shutil
+from pathlib import Path
+from typing import Any
+
+from attrs import asdict, evolve
+
+import kgharvest as kg
+from kgharvest.files import atomic, write_lines
+from kgharvest_finetune.recipe import Recipe
+
+_RECORD = "training.json"
+_VALIDATION_TEXTS = 50
+
+
+def finetune(
+    corpus: kg.Corpus,
+    output: str | Path,
+    recipe: Recipe | None = None,
+    *,
+    limit: int | None = None,
+    validation: kg.Corpus | None = None,
+    **settings: Any,
+) -> dict[str, float]:
+    """Train a model on a corpus, save it in `output`, and return its validation scores.
+
+    An interrupted run goes on from its last checkpoint when it is called again.
+
+    Args:
+        corpus: Texts with their triples.
+        output: A new folder. It becomes an ordinary Hugging Face model or adapter.
+        recipe: How to train, such as `PAPER`.
+        limit: Train on a seeded random sample of this size. Shots still come from the whole corpus.
+        validation: A corpus to validate on a sample of. By default a twentieth of the examples,
+            and at most 50, are held out.
+        settings: Changes to the recipe, such as `model="hf:google/flan-t5-base"`.
+    """
+    recipe, folder = evolve(recipe or Recipe(), **settings), Path(output)
+    if limit is not None:
+        kg.require_positive(limit=limit)
+    pool = _shuffled(corpus, recipe.seed)
+    if validation is None:
+        held_out = min(_VALIDATION_TEXTS, len(pool) // 20)
+        checks, pool = pool[:held_out], pool[held_out:]
+    else:
+        checks = _shuffled(validation, recipe.seed)[:_VALIDATION_TEXTS]
+    size = min(limit or len(pool), len(pool))
+    data = hashlib.sha256(json.dumps([(d.text, d.triples) for d in pool + checks]).encode())
+    run = {"recipe": asdict(recipe), "examples": size, "data": data.hexdigest()}
+    if (record := _claim(folder, run)).get("scores") is not None:
+        return dict(record["scores"])
+
+    from kgharvest_hf.loading import require_extra
+
+    require_extra("finetune", "peft", "accelerate")
+    from kgharvest_finetune.training import train
+
+    scores = train(recipe, pool, size, checks, folder, lambda: _write_record(folder, run))
+    if checks:
+        predicted = kg.extract(checks, model=f"hf:{folder}")
+        scores["validation_t_f1"] = kg.evaluate(predicted, checks, metrics="t_f1")["t_f1"]
+    write_lines(folder / "README.md", _model_card(recipe, size, len(checks), scores))
+    _write_record(folder, run | {"scores": scores})
+    shutil.rmtree(folder / "checkpoints")
+    return scores
+
+
+def _shuffled(corpus: kg.Corpus, seed: int) -> list[kg.Document]:
+    documents = kg.read_corpus(corpus)
+    if not documents or not all(document.text.strip() for document in documents):
+        raise kg.InputError("training needs documents that each have a text and its triples")
+    return random.Random(seed).sample(documents, len(documents))
+
+
+def _claim(folder: Path, run: dict[str, Any]) -> dict[str, Any]:
+    """Return the folder's record if it is this run's, and refuse a folder with other contents."""
+    if not folder.exists() or not any(folder.iterdir()):
+        return {}
+    try:
+        record = dict(json.loads((folder / _RECORD).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        raise kg.InputError(f"{folder} is not empty: choose a new folder") from None
+    if any(record.get(key) != value for key, value in run.items()):
+        raise kg.InputError(
+            f"{folder} holds a run with other data or settings: choose a new folder"
+        )
+    return record
+
+
+def _write_record(folder: Path, record: dict[str, Any]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with atomic(folder / _RECORD) as draft:
+        write_lines(draft, [json.dumps(record, indent=2), "\n"])
+
+
+def _model_card(recipe: Recipe, size: int, checks: int, scores: dict[str, float]) -> list[str]:
+    base = [] if Path(recipe.base).is_dir() else [f"base_model: {json.dumps(recipe.base)}"]
+    figures = asdict(recipe) | {"examples": size, "validation_examples": checks} | scores
+    lines = [
+        *("---", *base, "tags: [kgharvest, knowledge-graph]", "---", ""),
+        "# A text-to-graph extractor",
+        "",
+        "Given a text, it writes a JSON list of `[subject, relation, object]` triples. It follows",
+        "the conventions of its training data, and it can omit facts or invent them.",
+        "",
+        "    kgharvest extract FILE --model hf:THIS_MODEL [--examples FILE]",
+        "",
+        "| Setting or score | Value |",
+        "|---|---|",
+        *(f"| {name} | `{value}` |" for name, value in figures.items() if value is not None),
+    ]
+    return [f"{line}\n" for line in lines]
