@@ -7,6 +7,7 @@ from kgharvest.evaluation.report import Report
 from kgharvest.evaluation.statistics import Statistics, statistics
 from kgharvest.evaluation.table import Table, compare
 from kgharvest.extraction.extract import extract, summarize
+from kgharvest.files.convert import convert
 from kgharvest.files.corpora import Corpus, read_corpus, save_corpus
 from kgharvest.files.relations import read_relations
 from kgharvest.files.schemas import relation_key
@@ -82,6 +83,7 @@ __all__ = [
     "apply_threshold",
     "compare",
     "components",
+    "convert",
     "evaluate",
     "extract",
     "fold",

@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from kgharvest.errors import InputError
 from kgharvest.graph import Evidence, Fact, Graph
-from kgharvest.labels import as_label, normalize
+from kgharvest.labels import as_label, as_text, normalize
 
 
 class Triple(NamedTuple):
@@ -62,7 +62,7 @@ class Document:
         extra: Further fields, such as `category`.
     """
 
-    text: str = ""
+    text: str = field(default="", converter=as_text)
     triples: tuple[Triple, ...] = field(default=(), converter=_as_triples)
     id: str | None = field(default=None, converter=_as_id, kw_only=True)
     evidence: tuple[tuple[Evidence, ...], ...] = field(default=(), kw_only=True, repr=False)
@@ -72,8 +72,6 @@ class Document:
     extra: Mapping[str, Any] = field(factory=dict, kw_only=True, repr=False)
 
     def __attrs_post_init__(self) -> None:
-        if not isinstance(self.text, str):
-            raise InputError(f"a document's text must be text, not {self.text!r:.80}")
         if self.evidence and len(self.evidence) != len(self.triples):
             raise InputError("evidence must have one list for each triple")
 

@@ -32,10 +32,19 @@ def _ending(match: re.Match[str]) -> str:
 def as_label(value: object) -> str:
     """Return a name as it is, or a number as its text."""
     if isinstance(value, str) and value.strip():
-        return value
+        return as_text(value)
     if isinstance(value, int | float) and not isinstance(value, bool):
         return str(value)
     raise InputError(f"expected a name, not {value!r:.80}")
+
+
+def as_text(value: object) -> str:
+    """Check that a value is text that UTF-8 can hold, which half of an escaped emoji is not."""
+    if not isinstance(value, str):
+        raise InputError(f"expected text, not {value!r:.80}")
+    if not value.isascii() and (half := re.search("[\ud800-\udfff]", value)):
+        raise InputError(f"{half[0]!r} in {value!r:.80} is half of a character")
+    return value
 
 
 def words(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import inspect
 import logging
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from functools import cache
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
@@ -22,6 +23,7 @@ INTERFACES: dict[str, type] = {
     "generator": interfaces.Generator,
     "extractor": interfaces.Extractor,
     "metric": interfaces.Metric,
+    "executor": Executor,
     "writer": interfaces.Writer,
 }
 

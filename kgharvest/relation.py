@@ -8,6 +8,7 @@ from typing import Self
 from attrs import frozen
 
 from kgharvest.errors import InputError
+from kgharvest.labels import as_label, as_text
 
 _SLOT = re.compile(r"\{\s*(\w+)\s*\}|<(ENT\d+)>")
 
@@ -86,7 +87,7 @@ class Relation:
         if not tuples:
             raise InputError(f"{sentence!r} has no seeds: give at least one true tuple")
         name = name or "_".join(re.findall(r"\w+", _SLOT.sub(" ", sentence).lower()) or slots)
-        self.__attrs_init__(sentence, tuples, name, paraphrases, tuple(slots), tuple(prompts))  # type: ignore[attr-defined]
+        self.__attrs_init__(sentence, tuples, name, paraphrases, tuple(slots), tuple(prompts))
 
     def __repr__(self) -> str:
         return f"Relation({self.sentence!r}, seeds={list(self.seeds)}, name={self.name!r})"
@@ -96,15 +97,11 @@ def as_entities(values: Sequence[object], slots: Sequence[str]) -> Entities:
     """Check that there is one name or number for each slot, and return them as tidy text."""
     if not isinstance(values, list | tuple) or len(values) != len(slots):
         raise InputError(f"{values!r} must have {len(slots)} entities: {', '.join(slots)}")
-    if not all(isinstance(value, str | int | float) and str(value).strip() for value in values):
-        raise InputError(f"{values!r} has an entity that is empty or is not text")
-    return tuple(" ".join(unicodedata.normalize("NFC", str(value)).split()) for value in values)
+    return tuple(" ".join(unicodedata.normalize("NFC", as_label(v)).split()) for v in values)
 
 
 def _slot_names(sentence: str) -> list[str]:
-    if not isinstance(sentence, str):
-        raise InputError(f"a prompt must be one sentence, not {sentence!r}")
-    names = [named or numbered for named, numbered in _SLOT.findall(sentence)]
+    names = [named or numbered for named, numbered in _SLOT.findall(as_text(sentence))]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{sentence!r} uses the slot {name} twice")

@@ -16,6 +16,7 @@ _BUILT_IN = {
     "harvest": "get ranked facts for a relation out of a language model",
     "extract": "get triples, with their evidence, out of texts",
     "evaluate": "score predicted graphs against gold ones",
+    "convert": "write a graph or a corpus in another format",
     "plugins": "list the installed components",
 }
 

@@ -69,7 +69,7 @@ def _in_gold_order(predicted: list[Document], gold: Sequence[Document]) -> list[
     if unpaired := by_id.keys() ^ {document.id for document in gold}:
         example = min(map(str, unpaired))
         raise InputError(
-            f"{counts} do not pair up: {len(unpaired)} ids, such as {example!r}, are on one side only"
+            f"{counts} do not pair up: one side lacks {len(unpaired)} ids, such as {example!r}"
         )
     return [by_id[document.id] for document in gold]
 
@@ -82,4 +82,9 @@ def _triples(document: Document) -> tuple[Triple, ...]:
 def _wrong_triple(value: object) -> Triple:
     """Stand in for a malformed triple, with labels that no gold triple has."""
     fields = value if isinstance(value, list | tuple) and len(value) == 3 else (value, "", "")
-    return Triple(*(field if isinstance(field, str) else f"<{field}>" for field in fields))
+    return Triple(
+        *(
+            field if type(field) is str and field.isprintable() else ascii([field])
+            for field in fields
+        )
+    )

@@ -31,7 +31,7 @@ class Statistics:
 def statistics(
     graph: Graph, *, reference: Graph | None = None, gold: Graph | None = None, k: int | None = None
 ) -> Statistics:
-    """Describe a graph. Matching ignores case, accents and plurals; without `k`, all facts count."""
+    """Describe a graph. Matching ignores case, accents and plurals; with no `k`, all count."""
     if k is not None:
         require_positive(k=k)
     entities = set(map(normalize, graph.entities))

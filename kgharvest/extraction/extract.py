@@ -83,7 +83,8 @@ def _extractions(
 def _assemble(document: Document, found: Iterable[Found], relations: Mapping[str, str]) -> Document:
     spellings: dict[tuple[str, ...], Triple] = {}
     evidence: dict[Triple, dict[int, Evidence]] = {}
-    problems, replies, usage = [], [], Counter[str]()
+    problems: list[Problem] = []
+    replies, usage = [], Counter[str]()
     for _, passage, extraction in found:
         problems += extraction.problems
         if reply := extraction.reply:

@@ -12,14 +12,8 @@ from attrs import asdict
 from kgharvest.document import Document, Problem, as_triple, to_graph
 from kgharvest.errors import InputError, located
 from kgharvest.files import text as files
-from kgharvest.files.graphs import (
-    TRIPLE_COLUMNS,
-    format_name,
-    graph_writer,
-    is_triple_header,
-    read_evidence,
-)
-from kgharvest.files.tables import TABLE_SUFFIXES, read_table
+from kgharvest.files.graphs import format_name, graph_writer, read_evidence, read_triple_table
+from kgharvest.files.tables import TABLE_SUFFIXES
 from kgharvest.files.webnlg import webnlg_records
 from kgharvest.graph import StrPath
 
@@ -49,7 +43,8 @@ def read_corpus(source: Corpus, *, predicted: bool = False) -> list[Document]:
 
 def documents_from(records: Records, *, predicted: bool, needs: str) -> list[Document]:
     """Build documents from located records, each of which must have the key `needs`."""
-    documents, places = [], {}
+    documents = []
+    places: dict[str | None, str] = {}
     for place, record in records:
         with located(place):
             document = _document(record, needs)
@@ -141,8 +136,7 @@ def _triple_list(line: str, path: Path, number: int) -> Any:
 def _table_records(path: Path) -> Records:
     """Group rows by their id, or else by their text. With neither, the table is one graph."""
     found: dict[str, tuple[str, dict[str, Any]]] = {}
-    for line, cells in read_table(path, is_triple_header, "subject, relation and object"):
-        row = {TRIPLE_COLUMNS.get(name, name): cell for name, cell in cells.items()}
+    for line, row in read_triple_table(path):
         triple = [row.pop(name) for name in ("subject", "relation", "object")]
         if column := next((name for name in ID_COLUMNS if name in row), None):
             row["id"] = row.pop(column).strip()
@@ -177,7 +171,7 @@ def document_record(document: Document) -> dict[str, Any]:
 
 
 def save_corpus(documents: Iterable[Document], path: StrPath, format: str | None = None) -> None:
-    """Write documents atomically: as a `.jsonl` corpus, or merged into a graph of another format."""
+    """Write documents atomically: as a `.jsonl` corpus, or as one graph in another format."""
     corpus_writer(path, format)(documents)
 
 

@@ -1,6 +1,7 @@
 """Graph files: native JSON Lines, tables, and any format that a plugin writes."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,18 +16,23 @@ from kgharvest.labels import as_label
 from kgharvest.registry import components, load
 
 _JSON_COLUMNS = ("evidence", "source", "extra")
-TRIPLE_COLUMNS = {
+_OTHER_NAMES = {
     "head": "subject",
     "predicate": "relation",
     "property": "relation",
     "tail": "object",
 }
-"""Other names for the subject, relation and object columns."""
 
 
-def is_triple_header(names: Sequence[str]) -> bool:
-    """Say whether a row names a subject, a relation and an object column."""
-    return {"subject", "relation", "object"} <= {TRIPLE_COLUMNS.get(name, name) for name in names}
+def read_triple_table(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Yield the numbered rows of a table that has a subject, a relation and an object column."""
+
+    def is_header(names: Sequence[str]) -> bool:
+        renamed = [_OTHER_NAMES.get(name, name) for name in names]
+        return all(renamed.count(name) == 1 for name in ("subject", "relation", "object"))
+
+    for line, row in read_table(path, is_header, "subject, relation and object"):
+        yield line, {_OTHER_NAMES.get(name, name): cell for name, cell in row.items()}
 
 
 def graph_records(graph: Graph) -> Iterator[dict[str, Any]]:
@@ -69,8 +75,9 @@ def _write_native(graph: Graph, path: Path) -> None:
 def read_graph(source: StrPath) -> Graph:
     """Read a graph from JSON Lines, CSV or TSV."""
     path = Path(source)
+    records: Iterator[tuple[int, dict[str, Any]]]
     if path.suffix.lower() in TABLE_SUFFIXES:
-        rows = read_table(path, is_triple_header, "subject, relation and object")
+        rows = read_triple_table(path)
         records = ((line, _record_of_row(row, path, line)) for line, row in rows)
     else:
         records = text.json_objects(text.read_text(path), path)
@@ -125,10 +132,12 @@ def _number(value: Any, name: str) -> float:
 
 
 def _record_of_row(row: dict[str, str], path: Path, line: int) -> dict[str, Any]:
-    record: dict[str, Any] = {TRIPLE_COLUMNS.get(name, name): c for name, c in row.items() if c}
+    record: dict[str, Any] = {name: cell for name, cell in row.items() if cell}
     entities = [record.pop("subject", ""), record.pop("object", "")]
     while (further := f"entity {len(entities) + 1}") in record:
         entities.append(record.pop(further))
+    if any(re.fullmatch(r"entity \d+", name) for name in record):
+        raise InputError(f"{path}:{line}: {further} is empty, and a later entity is not")
     for name in _JSON_COLUMNS:
         if record.get(name, " ")[0] in "[{":
             record[name] = text.parse_json(record[name], path, line)

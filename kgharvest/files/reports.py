@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kgharvest.errors import PluginError
 from kgharvest.files import text
@@ -30,7 +30,7 @@ def report_writer(path: StrPath, by: Sequence[str] = ()) -> Callable[[Reports], 
     """Check the path and its format now, and return a function that saves reports there."""
     target = Path(path)
     name = format_name(path)
-    built_in = {"json": partial(_write_json, by=by), "csv": _write_csv}
+    built_in: dict[str, Any] = {"json": partial(_write_json, by=by), "csv": _write_csv}
     plugins = {component.name: component for component in components("reporter")}
     if name not in built_in and name not in plugins:
         choices = ", ".join([*built_in, *plugins])

@@ -14,7 +14,7 @@ from kgharvest.labels import fold
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _ROWS_ABOVE_HEADER = 20
-_FORMULA = re.compile(r"'*[=+\-@\s]")
+_NEEDS_ESCAPE = re.compile(r"'*+(?:[=+\-@\s]|.*\s\Z)", re.DOTALL)
 
 
 def read_table(
@@ -51,9 +51,14 @@ def read_table(
 
 
 def write_table(path: Path, rows: Iterable[Sequence[object]], separator: str = ",") -> None:
-    """Write rows for a spreadsheet. Text that would run as a formula gets a `'` in front."""
+    """Write rows for a spreadsheet.
+
+    Text that would run as a formula, or that has white space at an end, gets a `'` in front.
+    """
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
-        csv.writer(file, delimiter=separator).writerows(map(_escape, row) for row in rows)
+        # All text is quoted, or a spreadsheet that splits at `;` would find formulas inside cells.
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerows(map(_escape, row) for row in rows)
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -73,8 +78,8 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str
 def _escape(cell: object) -> object:
     if isinstance(cell, list | tuple | dict):
         return json.dumps(cell, ensure_ascii=False, default=repr)
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _NEEDS_ESCAPE.match(cell) else cell
 
 
 def _unescape(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+    return cell[1:] if cell[:1] == "'" and _NEEDS_ESCAPE.match(cell) else cell.strip()

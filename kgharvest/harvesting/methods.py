@@ -8,24 +8,32 @@ import numpy as np
 from kgharvest.harvesting.likelihood import compatibility, entity_log_probs, softmax
 from kgharvest.harvesting.words import echoes
 from kgharvest.interfaces import Floats, Scorer
+from kgharvest.labels import words
 from kgharvest.relation import Entities, Prompt
 
 Weights = Mapping[Prompt, float]
 
 
 class Method(Protocol):
-    """The choices in which harvesting methods differ."""
+    """The choices in which harvesting methods differ.
+
+    Attributes:
+        max_word_uses: How often one word may occur among a relation's candidates.
+        candidates_per_fact: How many tuples are re-ranked for each that is kept.
+        opens_anywhere: Whether each slot, and not only the first, gets a search that starts at it.
+        breadth: `SearchSpace.breadth`, for each candidate wanted.
+    """
 
     max_word_uses: int
     candidates_per_fact: int
-    search_prompts: int | None
     opens_anywhere: bool
     breadth: float | None
 
-    def weigh(
-        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
-    ) -> Weights:
+    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
         """Return the prompts worth using with their weights, best first."""
+
+    def search_prompts(self, prompts: Weights) -> Weights:
+        """Return those that the search uses."""
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Return each tuple's score on a log scale."""
@@ -36,45 +44,78 @@ class BertNet:
 
     max_word_uses = 5
     candidates_per_fact = 1
-    search_prompts: int | None = None
     opens_anywhere = False
     breadth: float | None = None
 
-    def weigh(
-        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
-    ) -> Weights:
+    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
         """Take a softmax over mean compatibility with the seeds, and drop weights under 0.05."""
         weights = softmax(compatibility(scorer, prompts, seeds).mean(axis=1))
-        return best(dict(zip(prompts, weights, strict=True)), max(1, (weights >= 0.05).sum()))
+        return _best(dict(zip(prompts, weights, strict=True)), max(1, (weights >= 0.05).sum()))
+
+    def search_prompts(self, prompts: Weights) -> Weights:
+        """Search with all of them."""
+        return _best(prompts, len(prompts))
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Return the weighted compatibility."""
-        return np.array([*prompts.values()]) @ compatibility(scorer, list(prompts), tuples)
+        return _mean(compatibility(scorer, list(prompts), tuples), prompts)
 
 
 class Mutual:
-    """Ranks a tuple by how well each entity follows from the others."""
+    """Ranks a tuple by how well each of its entities follows from the others.
 
-    max_word_uses = 3
+    The paper's score rewards a first entity for being common, and a last one for going with
+    anything. Neither helps here.
+    """
+
+    max_word_uses = 4
     candidates_per_fact = 2
-    search_prompts: int | None = 1
     opens_anywhere = True
-    breadth: float | None = 0.8
+    breadth: float | None = 0.7
 
-    def weigh(
-        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
-    ) -> Weights:
-        """Keep the three prompts under which the seeds' entities best predict each other."""
-        fit = entity_log_probs(scorer, prompts, seeds, given_all_others=True).sum(axis=2)
-        return best(dict(zip(prompts, softmax(fit.mean(axis=1) / 4), strict=True)), 3)
+    _PROMPTS = 3
+    _TEMPERATURE = 4.0  # A few seeds are weak evidence, so the weights stay close.
+    _COST_PER_WORD = 0.1  # A long paraphrase fits the seeds because it leaks their details.
+    _ECHO, _ECHO_OF_NAMES = 4.0, 1.5
+
+    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
+        """Keep the few prompts under which the seeds' entities best predict each other."""
+        fit = self._fit(scorer, prompts, seeds).mean(axis=1)
+        fit -= self._COST_PER_WORD * np.array([_length(prompt) for prompt in prompts])
+        weights = softmax(fit / self._TEMPERATURE)
+        return _best(dict(zip(prompts, weights, strict=True)), self._PROMPTS)
+
+    def search_prompts(self, prompts: Weights) -> Weights:
+        """Search with the one that gives the most weight for its length, since length is time."""
+        return {max(prompts, key=lambda prompt: prompts[prompt] / (_length(prompt) + 8)): 1.0}
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
-        """Return the weighted sum of each entity's log-probability given the others."""
-        fit = entity_log_probs(scorer, list(prompts), tuples, given_all_others=True).sum(axis=2)
-        return np.array([*prompts.values()]) @ fit - [4.0 * echoes(t) for t in tuples]
+        """Sum each entity's log-probability given the others, and mark down echoes."""
+        penalties = np.array([self._echo_penalty(entities) for entities in tuples])
+        scores: Floats = _mean(self._fit(scorer, list(prompts), tuples), prompts) - penalties
+        return scores
+
+    def _fit(self, scorer: Scorer, prompts: Sequence[Prompt], tuples: Sequence[Entities]) -> Floats:
+        fit: Floats = entity_log_probs(scorer, prompts, tuples, given_all_others=True).sum(axis=2)
+        return fit
+
+    def _echo_penalty(self, entities: Entities) -> float:
+        """A model loves to copy, but names often share a root for real: Mexico City, Mexico."""
+        if not echoes(entities):
+            return 0
+        return self._ECHO_OF_NAMES if all(map(str.istitle, entities)) else self._ECHO
 
 
-def best(weights: Weights, count: int | None) -> Weights:
+def _length(prompt: Prompt) -> int:
+    return len(words(" ".join(prompt.pieces)))
+
+
+def _mean(by_prompt: Floats, prompts: Weights) -> Floats:
+    mean: Floats = np.average(by_prompt, axis=0, weights=list(prompts.values()))
+    return mean
+
+
+def _best(weights: Weights, count: int) -> Weights:
     """Keep the heaviest prompts, with weights that add up to 1 again."""
     kept = sorted(weights, key=lambda prompt: -weights[prompt])[:count]
     total = sum(weights[prompt] for prompt in kept)

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from kgharvest.interfaces import Paraphraser
+from kgharvest.labels import words
 from kgharvest.relation import Entities, Prompt, Relation
 
 MAX_PROMPTS = 12
@@ -49,5 +50,4 @@ def to_prompt(sentence: str, entities: Entities) -> Prompt | None:
 
 def _alike(first: Prompt, second: Prompt) -> bool:
     marks = [f"slot{slot}" for slot in range(len(first.slots))]
-    words = [re.findall(r"\w+", prompt.fill(marks).lower()) for prompt in (first, second)]
-    return SequenceMatcher(None, *words).ratio() >= _NEAR_DUPLICATE
+    return SequenceMatcher(None, words(first.fill(marks)), words(second.fill(marks))).ratio() >= _NEAR_DUPLICATE

@@ -9,7 +9,7 @@ from tqdm.auto import tqdm
 
 from kgharvest.errors import InputError
 from kgharvest.graph import Fact
-from kgharvest.harvesting.methods import Method, Weights, best
+from kgharvest.harvesting.methods import Method, Weights
 from kgharvest.harvesting.words import Admission, Lexicon, respell
 from kgharvest.interfaces import Scorer, Searcher, SearchSpace
 from kgharvest.labels import fold
@@ -90,7 +90,7 @@ class Ranking:
         if not prompts:
             return
         space = SearchSpace(
-            prompts=best(prompts, self.method.search_prompts),
+            prompts=self.method.search_prompts(prompts),
             given=fixed,
             max_entity_tokens=self.max_entity_tokens,
             first_tokens=self.lexicon.word_starts,

@@ -134,7 +134,7 @@ def _key(entities: Entities) -> Entities:
 def respell(
     tuples: Sequence[Entities], seeds: Sequence[Entities], *, cased: bool
 ) -> list[Entities]:
-    """Give each entity one spelling: its first, capitalised like the seeds if the model has no case."""
+    """Give each entity its first spelling. An uncased model takes capitals from the seeds."""
     names = [not cased and all(e[0].isupper() for e in slot) for slot in zip(*seeds, strict=True)]
     spellings: dict[str, str] = {}
     return [

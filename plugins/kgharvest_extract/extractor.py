@@ -69,7 +69,7 @@ def mistral(
     schema: Mapping[str, str] | None = None,
     executor: Executor | None = None,
 ) -> PromptExtractor:
-    """Build the paper's extractor: no shots, or given examples, seven fixed ones of sizes 1 to 7."""
+    """Build the paper's extractor: no shots or, given examples, fixed ones of sizes 1 to 7."""
     generator, pool = kg.load("generator", model), _pool(examples, shots, schema)
     if shots and examples is None:
         raise kg.InputError("the mistral extractor needs examples to take its shots from")

@@ -16,7 +16,7 @@ _COVERED = 0.3
 
 
 class Retriever:
-    """Picks examples that together cover a text's rare words, rather than k copies of the nearest."""
+    """Picks examples that together cover a text's rare words, not k copies of the nearest."""
 
     def __init__(self, examples: Sequence[Document]) -> None:
         self._examples = examples
@@ -53,7 +53,7 @@ class Retriever:
 
 
 def _terms(text: str) -> list[str]:
-    """Return a text's words, and its phrasing with the names left out, which shows its relations."""
+    """Return a text's words, and its phrasing without the names, which shows its relations."""
     phrasing = _stems(re.sub(r"(?:\b[A-Z][\w.]*\s*)+", "X ", text))
     patterns = [*phrasing, *map(" ".join, pairwise(phrasing))]
     return list(dict.fromkeys([*_stems(text), *(f"~{pattern}" for pattern in patterns)]))

@@ -40,9 +40,7 @@ class Task:
             )
         messages.append(Message("user", _one_line(text)))
         # Honest answers take about half a token for each byte of text. Loops take all there is.
-        return Request(
-            tuple(messages), 64 + len(text.encode(errors="replace")), self._json_schema()
-        )
+        return Request(tuple(messages), 64 + len(text.encode()), self._json_schema())
 
     def answer(self, document: Document) -> str:
         """Write a document's triples as the model should."""

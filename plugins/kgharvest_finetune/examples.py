@@ -26,7 +26,7 @@ def with_shots(
     Most get no shot about the same subject, or the model would learn only to copy an answer.
     """
     chance, retriever = random.Random(seed), Retriever(pool)
-    about = defaultdict(list)
+    about: dict[object, list[int]] = defaultdict(list)
     for index, document in enumerate(pool):
         for key in (document.text, frozenset(document.triples), *_subjects(document)):
             about[key].append(index)
@@ -69,7 +69,7 @@ class Encoder:
         }
 
     def collate(self, examples: Sequence[Example]) -> dict[str, Any]:
-        """Pad a batch. Padding is told by position, so an end token that doubles as it is trained."""
+        """Pad a batch. Padding is told by position, so an end token that also pads is trained."""
         inputs, answers = (
             [example[key] for example in examples] for key in ("input_ids", "labels")
         )

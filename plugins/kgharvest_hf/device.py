@@ -61,7 +61,7 @@ class Placement:
 
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
@@ -83,7 +83,7 @@ class FastLinear(nn.Module):
         """Apply the layer, and leave the result in the layer's own precision."""
         inputs = inputs.to(self.weight.dtype)
         if self._onednn:
-            activation = ("gelu", [], "none") if self._gelu else ("none", [], "")
+            activation: tuple[object, ...] = ("gelu", [], "none") if self._gelu else ("none", [], "")
             outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
                 inputs, self.weight, self.bias, *activation
             )

@@ -36,7 +36,7 @@ class PromptFormat:
         """Break up special tokens, so that a user's text cannot end its turn."""
         for token in self._special:
             content = content.replace(token, f"{token[0]} {token[1:]}")
-        return content.encode(errors="replace").decode()
+        return content
 
     def _chat(self, turns: list[dict[str, str]]) -> str:
         # Mistral's templates refuse a system turn, or move it to the last user turn.

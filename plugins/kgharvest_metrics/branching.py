@@ -126,10 +126,10 @@ class _Tree:
 def _kinds(spokes: list[Spoke]) -> list[tuple[bool, str | None, int]]:
     """Number the edges by direction, and again by direction and label."""
     counts: dict[tuple[bool, str | None], int] = {}
-    kinds = []
+    kinds: list[tuple[bool, str | None, int]] = []
     for leaves, _, labels in spokes:
         for label in labels:
             for kind in ((leaves, None), (leaves, label)):
                 counts[kind] = rank = counts.get(kind, 0) + 1
-                kinds.append((*kind, rank))
+                kinds.append((leaves, kind[1], rank))
     return kinds

@@ -52,7 +52,7 @@ def edit_path(
         solve_program(matching, seconds)
     partner = {v: u for u, v in matching.best.items()} if swapped else matching.best
 
-    correct, substituted, hallucinated = [], [], []
+    correct, substituted, hallucinated = [], [], list[Triple]()
     unpaired = dict(target.edges)
     for (tail, head), labels in source.edges.items():
         ends = partner.get(tail), partner.get(head)
@@ -90,7 +90,7 @@ def simple_digraph(triples: Iterable[Triple]) -> list[Triple]:
 def edit_paths(trial: Trial) -> list[EditPath]:
     """Return each document's path, under the trial's protocol."""
     if trial.published:
-        return [edit_path(*map(simple_digraph, pair)) for pair in trial.pairs]
+        return [edit_path(simple_digraph(p), simple_digraph(g)) for p, g in trial.pairs]
     return [edit_path(*pair) for pair in trial.pairs]
 
 

@@ -41,8 +41,7 @@ class _Encoder:
         """Return each text's token vectors and token weights, which are 0 for the end marks."""
         if not texts:
             return {}
-        safe = [text.encode(errors="replace").decode() for text in texts]
-        ids = self._tokenizer(safe, truncation=True, max_length=self._max_length).input_ids
+        ids = self._tokenizer(texts, truncation=True, max_length=self._max_length).input_ids
         marks = (self._tokenizer.cls_token_id, self._tokenizer.sep_token_id)
         embedded = {}
         for batch in equal_length_batches(ids, self._placement.batch_tokens):

@@ -15,7 +15,7 @@ class EditDistance:
     higher_is_better = False
 
     def measure(self, trial: Trial) -> dict[str, Scores]:
-        """Return `ged` and `edits`. A pair that ran out of time has `edit_bounds` in its details."""
+        """Return `ged` and `edits`. A pair over the budget has `edit_bounds` in its details."""
         paths = trial.shared(edit_paths)
         details = [{} if p.is_exact else {"edit_bounds": [p.lower_bound, p.edits]} for p in paths]
         shares = [path.edits / (_size(path, trial.published) or 1) for path in paths]

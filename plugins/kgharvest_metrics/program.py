@@ -42,7 +42,7 @@ def solve_program(matching: Matching, seconds: float) -> None:
         constraints=LinearConstraint(
             coo_array((value, (row, column))), ub=np.arange(len(rows)) < len(uses)
         ),
-        integrality=np.arange(len(gains)) < node_pairs,
+        integrality=(np.arange(len(gains)) < node_pairs).astype(int),
         bounds=Bounds(0, 1),
         options={"time_limit": seconds, "mip_rel_gap": 0},
     )

@@ -12,7 +12,7 @@ class TripleF1:
     def measure(self, trial: Trial) -> dict[str, Scores]:
         """Weigh each document by its triples, which makes the mean the micro average."""
         graphs = [(set(predicted), set(gold)) for predicted, gold in trial.pairs]
-        denominators = {
+        denominators: dict[str, list[float]] = {
             "t_f1": [(len(predicted) + len(gold)) / 2 for predicted, gold in graphs],
             "precision": [len(predicted) for predicted, _ in graphs],
             "recall": [len(gold) for _, gold in graphs],

@@ -5,7 +5,7 @@ sentences of all lengths into one matrix product, and runs the last layer on the
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, Self
 
@@ -46,7 +46,7 @@ class _Weights:
         weight, bias = self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
         return FastLinear(weight, bias, self._placement, gelu=gelu)
 
-    def norm(self, name: str) -> Any:
+    def norm(self, name: str) -> Callable[[Tensor], Tensor]:
         weight, bias = self.exact(f"{name}.LayerNorm.weight"), self.exact(f"{name}.LayerNorm.bias")
         return lambda states: layer_norm(states, weight.shape, weight, bias, self._epsilon)
 
@@ -83,8 +83,7 @@ class _Layer:
             attended = scaled_dot_product_attention(query, key, value)
             mixed.append(attended.transpose(1, 2).reshape(-1, states.shape[1]))
         states = self._mix_norm(states.add_(self._mix.product(torch.cat(mixed))))
-        states = self._output_norm(states.add_(self._narrow.product(self._widen.product(states))))
-        return states
+        return self._output_norm(states.add_(self._narrow.product(self._widen.product(states))))
 
 
 class BertNetwork:
@@ -117,7 +116,7 @@ class BertNetwork:
         self, tokenizer: Tokenizer, weights: _Weights, config: dict[str, Any], placement: Placement
     ) -> None:
         self.tokenizer = tokenizer
-        self.mask_id: int = tokenizer.token_to_id(_MASKS[config["model_type"]])
+        self.mask_id: int = tokenizer.get_vocab()[_MASKS[config["model_type"]]]
         self._placement = placement
         first = config.get("pad_token_id", 1) + 1 if config["model_type"] == "roberta" else 0
         self._words = weights.exact("embeddings.word_embeddings.weight")
@@ -158,8 +157,7 @@ class BertNetwork:
         for layer in self._layers[:-1]:
             states = layer(states, groups, None)
         states = self._layers[-1](states, groups, torch.tensor(masks, device=states.device))
-        transformed: Tensor = self._head_norm(self._transform(states))
-        return transformed
+        return self._head_norm(self._transform(states))
 
     def logits(self, states: Tensor) -> Tensor:
         """Apply the vocabulary head."""

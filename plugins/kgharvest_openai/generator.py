@@ -1,6 +1,7 @@
 """Which server to ask, with which key, and how many requests at once."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from urllib.parse import urlsplit
@@ -56,9 +57,9 @@ class OpenAIGenerator:
         """Read the key when it is needed, so that it is never stored or pickled."""
         if self.api_key_env is None:
             return None
-        if not self.api_key_env.isidentifier() or len(self.api_key_env) > 30:
-            if self.api_key_env not in os.environ:  # It may be a key, so it is not repeated.
-                raise ModelError("api_key_env must name an environment variable that is set")
+        if self.api_key_env not in os.environ and not re.fullmatch("[A-Z0-9_]+", self.api_key_env):
+            # It may be the key itself, so it is not repeated.
+            raise ModelError("api_key_env must name an environment variable that is set")
         key = os.environ.get(self.api_key_env, "").strip()
         if not key or not key.isascii() or not key.isprintable():
             raise ModelError(f"{self.name} needs a key: set {self.api_key_env}")
