@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -30,7 +31,14 @@ class Decimal(float):
         return self._text
 
 
-_decode = json.JSONDecoder(parse_float=Decimal).decode
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(record := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise json.JSONDecodeError(f"an object has the key {key!r} twice", "", 0)
+    return record
+
+
+_decode = json.JSONDecoder(parse_float=Decimal, object_pairs_hook=_without_repeats).decode
 
 
 def read_text(path: Path) -> str:

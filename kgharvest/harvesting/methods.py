@@ -29,7 +29,9 @@ class Method(Protocol):
     opens_anywhere: bool
     breadth: float | None
 
-    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
+    def weigh(
+        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
+    ) -> Weights:
         """Return the prompts worth using with their weights, best first."""
 
     def search_prompts(self, prompts: Weights) -> Weights:
@@ -47,7 +49,9 @@ class BertNet:
     opens_anywhere = False
     breadth: float | None = None
 
-    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
+    def weigh(
+        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
+    ) -> Weights:
         """Take a softmax over mean compatibility with the seeds, and drop weights under 0.05."""
         weights = softmax(compatibility(scorer, prompts, seeds).mean(axis=1))
         return _best(dict(zip(prompts, weights, strict=True)), max(1, (weights >= 0.05).sum()))
@@ -78,7 +82,9 @@ class Mutual:
     _COST_PER_WORD = 0.1  # A long paraphrase fits the seeds because it leaks their details.
     _ECHO, _ECHO_OF_NAMES = 4.0, 1.5
 
-    def weigh(self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]) -> Weights:
+    def weigh(
+        self, scorer: Scorer, prompts: Sequence[Prompt], seeds: Sequence[Entities]
+    ) -> Weights:
         """Keep the few prompts under which the seeds' entities best predict each other."""
         fit = self._fit(scorer, prompts, seeds).mean(axis=1)
         fit -= self._COST_PER_WORD * np.array([_length(prompt) for prompt in prompts])

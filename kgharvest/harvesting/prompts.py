@@ -50,4 +50,7 @@ def to_prompt(sentence: str, entities: Entities) -> Prompt | None:
 
 def _alike(first: Prompt, second: Prompt) -> bool:
     marks = [f"slot{slot}" for slot in range(len(first.slots))]
-    return SequenceMatcher(None, words(first.fill(marks)), words(second.fill(marks))).ratio() >= _NEAR_DUPLICATE
+    return (
+        SequenceMatcher(None, words(first.fill(marks)), words(second.fill(marks))).ratio()
+        >= _NEAR_DUPLICATE
+    )

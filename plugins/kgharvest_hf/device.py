@@ -83,7 +83,9 @@ class FastLinear(nn.Module):
         """Apply the layer, and leave the result in the layer's own precision."""
         inputs = inputs.to(self.weight.dtype)
         if self._onednn:
-            activation: tuple[object, ...] = ("gelu", [], "none") if self._gelu else ("none", [], "")
+            activation: tuple[object, ...] = (
+                ("gelu", [], "none") if self._gelu else ("none", [], "")
+            )
             outputs: Tensor = torch.ops.mkldnn._linear_pointwise(
                 inputs, self.weight, self.bias, *activation
             )

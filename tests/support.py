@@ -1,0 +1,67 @@
+"""Helpers that several test modules share."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import kgharvest as kg
+
+ROOT = Path(__file__).parent.parent
+SMALL_CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CAPITAL = kg.Relation(
+    "{city} is the capital of {country}.",
+    [("Paris", "France"), ("Tokyo", "Japan")],
+    name="capital",
+    paraphrases=["The capital of {country} is {city}."],
+)
+
+
+class Scripted:
+    """A Generator that answers with a function of the last message."""
+
+    name = "scripted"
+
+    def __init__(self, answer):
+        self.answer, self.requests = answer, []
+
+    def generate(self, requests):
+        for index, request in enumerate(requests):
+            self.requests.append(request)
+            reply = self.answer(request.messages[-1].content)
+            yield index, reply if isinstance(reply, kg.Reply) else kg.Reply(reply)
+
+
+def completion(content, finish_reason="stop"):
+    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
+    return 200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
+
+
+class ChatServer(ThreadingHTTPServer):
+    """A loopback server whose `script` maps a request's body to a status and a JSON answer."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.script = lambda body: completion("[]")
+        self.bodies, self.headers_seen = [], []
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        pass  # Clients that time out or are killed hang up on purpose.
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.bodies.append(body)
+        self.server.headers_seen.append(str(self.headers))
+        status, answer = self.server.script(body)
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("retry-after-ms", "5")
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *_):
+        pass

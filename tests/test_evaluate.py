@@ -1,0 +1,170 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.optimize import linear_sum_assignment
+
+import kgharvest as kg
+
+SYMBOLIC = "t_f1,g_f1,ged,hallucination"
+SMALL_ENCODER = "distilbert/distilbert-base-uncased"
+GOLD = [["Ada", "born in", "London"], ["Ada", "field", "maths"], ["London", "country", "UK"]]
+PREDICTED = [["ada", "born  in", "London"], ["Ada", "field", "poetry"], ["Ada", "pet", "cat"]]
+graphs = st.lists(st.tuples(*map(st.sampled_from, ("abcd", "pq", "abcd"))), max_size=6)
+
+
+@pytest.mark.parametrize("protocol", ["default", "published"])
+@pytest.mark.parametrize("name", ["webnlg", "kelm"])
+def test_symbolic_scores_equal_the_expected_values(data, name, protocol):
+    expected = json.loads((data / "predictions/expected.json").read_text())[name][protocol]
+    files = data / f"predictions/{name}-mistral.txt", data / name / "test.jsonl"
+    report = kg.evaluate(*files, metrics=SYMBOLIC, protocol=protocol)
+    assert {key: report[key] for key in expected} == pytest.approx(expected, abs=1e-6)
+    assert not report.notes
+
+
+def test_g_bs_equals_the_expected_values(data):
+    expected = json.loads((data / "predictions/expected.json").read_text())["webnlg_first_200"][
+        "published"
+    ]
+    predicted = kg.read_corpus(data / "predictions/webnlg-mistral.txt")[:200]
+    gold = kg.read_corpus(data / "webnlg/test.jsonl")[:200]
+    report = kg.evaluate(predicted, gold, metrics="g_bs,gm_gbs", protocol="published")
+    by_graph = [entry["g_bs"] for entry in report.documents]
+    assert by_graph == pytest.approx(expected["g_bs_per_graph"], abs=0.003)
+    assert report["g_bs"] == pytest.approx(expected["g_bs"], abs=0.0005)
+    close = sum(abs(score - 0.95) < 0.003 for score in by_graph)
+    assert abs(report["gm_gbs"] - expected["gm_gbs"]) <= close / 200
+
+
+def test_g_bs_agrees_with_bert_score_on_another_model():
+    import bert_score
+
+    texts = [[";".join(map(kg.normalize, t)) for t in side] for side in (PREDICTED, GOLD[:2])]
+    candidates, references = zip(*((p, g) for p in texts[0] for g in texts[1]), strict=True)
+    f1 = bert_score.score(candidates, references, SMALL_ENCODER, 5)[2].numpy().reshape(3, 2)
+    expected = 2 * f1[linear_sum_assignment(f1, maximize=True)].sum() / 5
+    metric = kg.load("metric", f"g_bs:{SMALL_ENCODER}", precision="fp32")
+    report = kg.evaluate([PREDICTED, [], []], [GOLD[:2], GOLD, []], metrics=[metric])
+    assert [entry["g_bs"] for entry in report.documents] == pytest.approx(
+        [expected, 0, 1], abs=1e-5
+    )
+
+
+def test_untouched_model_output_is_scored_with_its_malformed_triples_listed(data):
+    files = data / "predictions/webnlg-mistral-as-saved.txt", data / "webnlg/test.jsonl"
+    report = kg.evaluate(*files, metrics=SYMBOLIC)
+    assert "4 malformed" in report.notes[0] and "test-24" in report.notes[0]
+    assert 0.0777 < report["t_f1"] < 0.0778228
+
+
+def test_each_triple_gets_its_fate():
+    report = kg.evaluate([PREDICTED], [GOLD], metrics=SYMBOLIC)
+    [entry] = report.documents
+    assert entry["correct"] == [("ada", "born in", "london")]
+    assert entry["substituted"] == [(("ada", "field", "poetry"), ("ada", "field", "maths"))]
+    assert entry["hallucinated"] == [("ada", "pet", "cat")]
+    assert entry["omitted"] == [("london", "country", "uk")]
+    assert (report["edits"], report["ged"], report["omission"]) == (4, 4 / 14, 1 / 4)
+
+
+@given(graphs, graphs, st.randoms())
+def test_order_does_not_matter_and_gold_is_perfect(predicted, gold, chance):
+    shuffled = [[chance.sample(side, len(side))] for side in (predicted * 2, gold)]
+    assert (
+        kg.evaluate(*shuffled, metrics=SYMBOLIC).documents
+        == kg.evaluate([predicted], [gold], metrics=SYMBOLIC).documents
+    )
+    perfect = kg.evaluate([gold], [gold], metrics=SYMBOLIC)
+    assert perfect.scores == {
+        key: figure.higher_is_better for key, figure in perfect.figures.items()
+    }
+
+
+def test_an_empty_prediction_omits_everything():
+    scores = kg.evaluate([[]], [GOLD], metrics=SYMBOLIC).scores
+    assert {key: value for key, value in scores.items() if value} == {
+        "ged": 1,
+        "edits": 7,
+        "omission": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    "bad", [["a", "b"], ["a", "b", ["c"]], ["a", "b", None], ["a", "b", " "], "abc", 3]
+)
+def test_a_malformed_triple_is_a_wrong_prediction_and_bad_gold(bad):
+    report = kg.evaluate([[*GOLD, bad]], [GOLD], metrics=SYMBOLIC)
+    assert (report["precision"], report["recall"], report.documents[0]["malformed"]) == (
+        0.75,
+        1,
+        (bad,),
+    )
+    with pytest.raises(kg.InputError, match="document 1: expected"):
+        kg.evaluate([GOLD], [[bad]], metrics="t_f1")
+
+
+def test_documents_pair_up_by_id_or_not_at_all():
+    gold = [{"id": 1, "triples": GOLD}, {"id": "2", "triples": []}]
+    assert (
+        kg.evaluate([{"id": 2, "triples": []}, {"id": "1", "triples": GOLD}], gold, metrics="g_f1")[
+            "g_f1"
+        ]
+        == 1
+    )
+    for predicted in (gold[:1], [GOLD]):
+        with pytest.raises(kg.InputError, match="1 predicted and 2 gold"):
+            kg.evaluate(predicted, gold, metrics="t_f1")
+    with pytest.raises(kg.InputError, match="already used"):
+        kg.evaluate(gold * 2, gold, metrics="t_f1")
+
+
+def test_intervals_and_breakdowns():
+    gold = [{"triples": GOLD, "kind": "even" if n % 2 == 0 else "odd"} for n in range(400)]
+    report = kg.evaluate([GOLD, GOLD[:1]] * 200, gold, metrics="t_f1,g_f1")
+    assert report.intervals["g_f1"] == pytest.approx(
+        0.5 + np.array([-1.96, 1.96]) * 0.025, abs=0.01
+    )
+    assert {name: group["t_f1"] for name, group in report.breakdown("kind").items()} == {
+        "even": 1,
+        "odd": 0.5,
+    }
+    assert report.breakdown("relation")["field"]["recall"] == 0.5
+    assert report.breakdown("size")["3"]["count"] == 400
+    with pytest.raises(kg.InputError, match="size, relation, kind"):
+        report.breakdown("colour")
+
+
+def test_the_command_prints_and_saves_reports(cli, write, tmp_path):
+    gold = write("gold.jsonl", json.dumps({"id": "=1+1", "triples": GOLD}))
+    command = [
+        "evaluate",
+        "--metrics",
+        SYMBOLIC,
+        "--gold",
+        gold,
+        "--pred",
+        write("a.txt", repr(PREDICTED)),
+    ]
+    assert json.loads(cli(*command, "--json")[1])["t_f1"] == pytest.approx(1 / 3)
+    status, out, _ = cli(*command, gold, "--by", "relation", "-o", tmp_path / "report.csv")
+    assert status == 0 and out.splitlines()[1].split()[2::3] == ["33.33", "100.00"]
+    rows = list(csv.DictReader((tmp_path / "report.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["id"], row["edits"]) for row in rows] == [("'=1+1", "4.0"), ("'=1+1", "0.0")]
+    assert "also an input" in cli(*command, "-o", gold)[2]
+
+
+def test_statistics_of_a_harvest():
+    graph = kg.Graph(
+        [
+            kg.Fact("in", ("Cities", "Perú"), 0.9),
+            kg.Fact("in", ("owl", "peru"), 0.5),
+            kg.Fact("other", ("owl", "x")),
+        ]
+    )
+    gold = kg.Graph([kg.Fact("In", ("city", "peru"))])
+    assert kg.statistics(graph, reference=gold, gold=gold) == kg.Statistics(3, 5, 0.4, 0.5)
+    assert kg.statistics(graph, gold=gold, k=1).precision == 1

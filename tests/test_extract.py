@@ -1,0 +1,124 @@
+import json
+import re
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import kgharvest as kg
+from kgharvest.extraction.passages import passages, sentences
+from support import Scripted
+
+POOL = [
+    kg.Document("Emma was written by Austen.", [("Emma", "author", "Austen")]),
+    kg.Document(
+        "Bob was born in Leeds, UK.", [("Bob", "birthPlace", "Leeds"), ("Leeds", "in", "UK")]
+    ),
+    kg.Document("Tea is a drink.", [("Tea", "type", "drink")]),
+]
+
+
+def answering(*triples):
+    return Scripted(lambda _: json.dumps(triples))
+
+
+def likes(text):
+    return json.dumps(re.findall(r"(\w+) (likes) (\w+)", text))
+
+
+def test_evidence_points_at_the_right_sentence():
+    text = "😀 Dr. Ann met Bo. Ann likes tea!\r\nShe was born in Zürich. 北京是中国的首都。上海在中国。"
+    triples = [
+        ("ann", "likes", "TEA"),
+        ("Ann", "birth place", "Zurich"),
+        ("上海", "位于", "中国"),
+        ("Ann", "met", "B"),
+    ]
+    [document] = kg.extract(text, model=answering(*triples))
+    found = [item for [item] in document.evidence]
+    assert [text[item.start : item.end] for item in found] == [item.sentence for item in found]
+    assert [item.sentence for item in found] == [
+        "Ann likes tea!",
+        "She was born in Zürich.",
+        "上海在中国。",
+        "😀 Dr. Ann met Bo.",
+    ]
+    assert [item.grounded for item in found] == [True, True, True, False]
+    assert document.triples[0] == ("Ann", "likes", "tea")
+
+
+@given(st.text("aB .!\n#-。😀", max_size=200), st.integers(1, 60))
+def test_passages_fit_the_limit_and_leave_nothing_out(text, limit):
+    runs = list(passages(text, limit))
+    assert all(run[-1][1] - run[0][0] <= limit for run in runs)
+    covered = {place for run in runs for start, end in run for place in range(start, end)}
+    assert covered >= {place for place, character in enumerate(text) if not character.isspace()}
+
+
+def test_sentences():
+    text = "# Title\nJ. R. Smith paid 3.5 m. in all. Why?\n\n- one\n- two\nwrapped"
+    expected = ["# Title", "J. R. Smith paid 3.5 m. in all.", "Why?", "- one", "- two\nwrapped"]
+    assert [text[start:end] for start, end in sentences(text)] == expected
+
+
+def test_a_long_text_overlaps_and_needs_little_memory():
+    text = " ".join(
+        f"P{n} likes Q{n} more than words can say, or so they tell us." for n in range(3000)
+    )
+    model = Scripted(likes)
+    tracemalloc.start()
+    [document] = kg.extract([text], model=model)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30e6
+    assert [triple.subject for triple in document.triples] == [f"P{n}" for n in range(3000)]
+    assert all(len(found) == 1 for found in document.evidence)
+    first, second = (request.messages[-1].content for request in model.requests[:2])
+    assert first[-40:] in second
+
+
+def test_a_corpus_merges_spellings_and_keeps_all_evidence():
+    documents = kg.extract(
+        ["Ann likes New_York.", "ANN likes new_york. C likes C_.", " "], model=Scripted(likes)
+    )
+    graph = kg.to_graph(documents)
+    assert [fact.entities for fact in graph] == [("Ann", "New_York"), ("C", "C_")]
+    assert [item.document for item in graph[0].evidence] == ["1", "2"]
+
+
+def test_a_schema_is_shown_and_checked():
+    model = answering(("Al", "Birth_Place", "Rome"), ("Al", "pet", "cat"))
+    schema = {"birth place": "a town"}
+    [document] = kg.extract(
+        "Al was born in Rome.", model=model, schema=schema, examples=POOL, shots=1
+    )
+    assert document.triples == (("Al", "birth place", "Rome"),)
+    assert document.problems == (kg.Problem("off_schema", "Al | pet | cat"),)
+    system, _, shown, _ = model.requests[0].messages
+    assert "birth place: a town" in system.content
+    assert json.loads(shown.content) == [["Bob", "birth place", "Leeds"]]
+
+
+def test_the_papers_shots_are_fixed_and_of_growing_size():
+    model = answering()
+    kg.extract(["One.", "Two."], extractor="mistral", model=model, examples=POOL, shots=2)
+    first, second = (request.messages[:-1] for request in model.requests)
+    assert first == second
+    assert [len(json.loads(message.content)) for message in first[2::2]] == [1, 2]
+
+
+def test_a_failure_costs_one_document_and_only_it_is_retried():
+    model = Scripted(lambda text: kg.Reply(error="busy") if "Bo" in text else likes(text))
+    texts = ["Al likes tea.", "Bo likes jam.", "Al likes tea."]
+    documents = kg.extract(texts, model=model)
+    assert [(len(d.triples), d.failed) for d in documents] == [(1, False), (0, True), (1, False)]
+    assert "1 failed" in kg.summarize(documents)
+    model.answer = likes
+    assert not any(document.failed for document in kg.extract(texts, model=model))
+    assert len(model.requests) == 3
+
+
+def test_a_built_extractor_refuses_settings_that_it_would_ignore():
+    with pytest.raises(kg.InputError, match="already built"):
+        kg.extract("x", extractor=kg.load("extractor", "llm", model=answering()), shots=2)

@@ -1,0 +1,88 @@
+import json
+
+import pytest
+from attrs import evolve
+from safetensors.torch import load_file
+
+import kgharvest as kg
+from kgharvest_finetune import PAPER, Recipe, finetune, training
+from kgharvest_finetune.examples import with_shots
+
+PAIRS = [("Al", "tea"), ("Bo", "jam"), ("Cy", "rum"), ("Di", "pie")]
+CORPUS = [kg.Document(f"{who} likes {what}.", [(who, "likes", what)]) for who, what in PAIRS]
+
+
+@pytest.mark.parametrize("kind", ["base", "chat"])
+def test_a_tiny_mistral_learns_and_stops_by_itself(tiny_mistral, tmp_path, kind):
+    recipe = Recipe(
+        model=f"hf:{tiny_mistral[kind]}",
+        method="full",
+        steps=90,
+        learning_rate=5e-3,
+        shots=0,
+        paper_instruction=True,
+    )
+    scores = finetune(CORPUS, tmp_path, recipe, validation=CORPUS)
+    assert scores["validation_t_f1"] == 1
+    assert "validation_t_f1" in (tmp_path / "README.md").read_text()
+    extractor = kg.load("extractor", "llm", model=f"hf:{tmp_path}")
+    [request] = extractor.requests([CORPUS[0].text])
+    [reply] = kg.generate(extractor.generator, [evolve(request, schema=None)])
+    assert (reply.text, reply.finish_reason) == ('[["Al", "likes", "tea"]]', "stop")
+
+
+def test_an_interrupted_run_ends_as_a_whole_one_would(tiny_mistral, tmp_path, monkeypatch, capsys):
+    recipe = evolve(
+        PAPER,
+        model=f"hf:{tiny_mistral['base']}",
+        method="lora",
+        steps=8,
+        batch_size=2,
+        learning_rate=0.01,
+    )
+    finetune(CORPUS, tmp_path / "whole", recipe)
+
+    def interrupt(self, args, state, control, **_):
+        if state.global_step == 5:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(training, "CHECKPOINT_SECONDS", 0)
+        patch.setattr(training._Progress, "on_step_begin", interrupt)
+        finetune(CORPUS, tmp_path / "cut", recipe)
+    (tmp_path / "cut/checkpoints/checkpoint-5/trainer_state.json").write_text("{")
+    with pytest.raises(kg.InputError, match="other data or settings"):
+        finetune(CORPUS[1:], tmp_path / "cut", recipe)
+    finetune(CORPUS, tmp_path / "cut", recipe)
+    assert "resuming at step 4" in capsys.readouterr().err
+    whole, cut = (
+        load_file(tmp_path / name / "adapter_model.safetensors") for name in ("whole", "cut")
+    )
+    assert whole and all(whole[name].allclose(cut[name], atol=1e-5) for name in whole)
+    assert kg.extract("Al likes tea.", model=f"hf:{tmp_path / 'cut'}")[0].replies
+
+
+def test_the_command_trains_an_encoder_decoder(cli, tmp_path):
+    kg.save_corpus(CORPUS, corpus := tmp_path / "corpus.jsonl")
+    command = [
+        "finetune",
+        corpus,
+        "--model",
+        "hf:google/flan-t5-small",
+        "--steps",
+        2,
+        "--limit",
+        3,
+        "-o",
+    ]
+    assert "is not empty" in cli(*command, tmp_path)[2]
+    assert cli(*command, tmp_path / "t5")[0] == 0
+    assert json.loads((tmp_path / "t5/training.json").read_text())["examples"] == 3
+    assert cli("extract", corpus, "--model", f"hf:{tmp_path / 't5'}")[1].count("\n") == 4
+
+
+def test_no_training_prompt_shows_its_own_answer():
+    pool = CORPUS + [evolve(document, text=document.text + " Truly.") for document in CORPUS]
+    examples = list(with_shots(pool, len(pool), 3, seed=0))
+    assert any(shots for _, shots in examples)
+    assert all(shot.triples != document.triples for document, shots in examples for shot in shots)

@@ -1,0 +1,189 @@
+import json
+import math
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import kgharvest as kg
+from kgharvest.harvesting.likelihood import compatibility
+from kgharvest.harvesting.words import STOP_WORDS, Lexicon, echoes
+from kgharvest_heap.search import HeapSearcher
+from support import CAPITAL, completion
+
+ANIMALS = [
+    kg.Relation(sentence, [("ant", "bee")], name=name, paraphrases=["in {y} a {x}"])
+    for name, sentence in [("one", "a {x} in {y}."), ("two", "{x} a {y} in.")]
+]
+
+
+def pairs(graph):
+    return [fact.entities for fact in graph]
+
+
+def test_the_default_harvest_finds_capitals_and_records_how():
+    graph = kg.harvest(CAPITAL, top=60)
+    known = {
+        ("Oslo", "Norway"),
+        ("Lima", "Peru"),
+        ("Athens", "Greece"),
+        ("Buenos Aires", "Argentina"),
+    }
+    assert known <= set(pairs(graph))
+    assert len(graph) == 60
+    assert not set(CAPITAL.seeds) & set(pairs(graph))
+    assert len({entity.lower() for entity in graph.entities}) == len(graph.entities)
+    assert not STOP_WORDS & {
+        word.lower() for name in graph.entities for word in name.split() if word != "US"
+    }
+    for fact in graph:
+        assert fact.confidence == pytest.approx(math.exp(fact.score - graph[0].score))
+    source = graph.sources["capital"]
+    assert "roberta-base" in source["scorer"]
+    assert sum(prompt["weight"] for prompt in source["prompts"]) == pytest.approx(1)
+
+
+def test_the_papers_method_scores_by_weighted_compatibility_and_survives_bf16():
+    exact = kg.load("scorer", "roberta", precision="fp32")
+    graph = kg.harvest(CAPITAL, top=30, method="bertnet", scorer=exact)
+    weighted = graph.sources["capital"]["prompts"]
+    prompts = [kg.Prompt.parse(entry["prompt"], CAPITAL.slots) for entry in weighted]
+    expected = [entry["weight"] for entry in weighted] @ compatibility(exact, prompts, pairs(graph))
+    assert [fact.score for fact in graph] == pytest.approx(list(expected), abs=1e-3)
+    assert max(Counter(" ".join(sum(pairs(graph), ())).lower().split()).values()) <= 5
+    reduced = kg.load("scorer", "roberta", precision="bf16")
+    scores = kg.score(CAPITAL, pairs(graph), method="bertnet", scorer=reduced)
+    assert scores == pytest.approx(list(expected), abs=0.4)
+
+
+def test_asking_about_entities_and_checking_facts():
+    graph = kg.harvest(CAPITAL, given={"country": ["Peru", "France", "Mexico"]}, top=2)
+    assert {("Lima", "Peru"), ("Paris", "France"), ("Mexico City", "Mexico")} <= set(pairs(graph))
+    assert [fact.entities for fact in graph if fact.extra.get("seed")] == [("Paris", "France")]
+    assert pairs(kg.harvest(CAPITAL, given={"city": "Wellington"}, top=1)) == [
+        ("Wellington", "New Zealand")
+    ]
+    true, false = kg.score(CAPITAL, [("Lima", "Peru"), ("Lima", "Chile")])
+    assert true > false + 2
+
+
+def test_fragments_are_not_words():
+    lexicon = Lexicon(kg.load("scorer", "roberta"), numbers=False)
+    words = {"Nairobi", "kitchen", "book", "Paris", "New Zealand", "water"}
+    assert lexicon.whole_words([*words, "Uzbekist", "refriger", "Afgh", "chimpan"]) == words
+
+
+def test_an_uncased_model_takes_its_capitals_from_the_seeds():
+    graph = kg.harvest(
+        CAPITAL, scorer="mlm:google-bert/bert-base-uncased", given={"country": "Peru"}
+    )
+    assert graph[0].entities == ("Lima", "Peru")
+
+
+def test_the_local_paraphraser_writes_usable_prompts():
+    relation = kg.Relation("{book} was written by {author}.", [("Hamlet", "Shakespeare")])
+    source = kg.harvest(relation, top=2).sources["was_written_by"]
+    assert len(source["prompts"]) > 1
+    assert "SmolLM2" in source["paraphraser"]
+
+
+@pytest.mark.parametrize(
+    "pair", ["sting/bee sting", "gambling/gamble", "run/running", "ball/football", "cities/City"]
+)
+def test_echoes(pair):
+    assert echoes(pair.split("/"))
+
+
+@pytest.mark.parametrize("pair", ["cat/milk", "Paris/France", "book/boot"])
+def test_not_echoes(pair):
+    assert not echoes(pair.split("/"))
+
+
+def test_thresholds_cut_each_relation_by_itself():
+    confidences = [1, 0.5, 0.06, 0.05, 0.049, 0.001]
+    graph = kg.Graph(kg.Fact(r, ("a", str(c)), c) for r in "xy" for c in confidences)
+    sizes = [len(kg.apply_threshold(graph, cut)) for cut in ("50%", "base-2", "base-1", "base-100")]
+    assert sizes == [6, 8, 4, 12]
+    with pytest.raises(kg.InputError, match="unknown threshold"):
+        kg.apply_threshold(graph, "half")
+
+
+class Killable(HeapSearcher):
+    def __init__(self, searches):
+        self.left = searches
+
+    def search(self, scorer, space):
+        self.left -= 1
+        if self.left < 0:
+            raise KeyboardInterrupt
+        return super().search(scorer, space)
+
+
+def test_a_killed_run_resumes_and_a_damaged_entry_is_redone(tiny_bert, cache):
+    def run(searcher, **options):
+        return kg.harvest(
+            ANIMALS,
+            scorer=f"mlm:{tiny_bert}",
+            searcher=searcher,
+            method="bertnet",
+            top=3,
+            **options,
+        )
+
+    with pytest.raises(KeyboardInterrupt):
+        run(Killable(1))
+    resumed = run(Killable(1))
+    assert Counter(fact.relation for fact in resumed) == {"one": 3, "two": 3}
+    assert run(Killable(0)) == resumed
+    for entry in cache.glob("harvests/*/*"):
+        entry.write_text(entry.read_text().replace("one", "own")[:-1] + " ]")
+    with ThreadPoolExecutor(2) as threads:
+        assert run(Killable(2), executor=threads) == resumed
+
+
+def test_the_command_paraphrases_on_a_server_once(cli, server, tiny_bert, tmp_path):
+    server.script = lambda body: completion("in bee a ant | nothing useful")
+    command = [
+        "harvest",
+        "a {x} in {y}.",
+        "--seed",
+        "ant, bee",
+        "--top",
+        4,
+        "--scorer",
+        f"mlm:{tiny_bert}",
+    ]
+    command += ["--paraphraser", "gpt:any", "--base-url", server.url]
+    status, out, _ = cli(*command)
+    first = json.loads(out.splitlines()[0])
+    assert (status, len(out.splitlines()), first["confidence"]) == (0, 4, 1)
+    assert {entry["prompt"] for entry in first["source"]["prompts"]} == {
+        "a {x} in {y}.",
+        "in {y} a {x}",
+    }
+    asked = len(server.bodies)
+    assert cli(*command, "-o", tmp_path / "g.jsonl")[:2] == (0, "")
+    assert ((tmp_path / "g.jsonl").read_text(), len(server.bodies)) == (out, asked)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "either a PROMPT"),
+        (["{a} in {b}", "--seed", '"x,y"'], "must have 2 entities"),
+        (["--relations", "novel", "--only", "x"], "has no 'x'"),
+        (["--relations", "nope"], "conceptnet, novel"),
+        (["--relations", "novel", "--scorer", "gpt"], "choose from bert"),
+        (["--relations", "novel", "--top", "0"], "top must be"),
+        (["--relations", "novel", "--given", "x=y"], "no slot 'x'"),
+        (["--relations", "novel", "--max-entity-tokens", "99"], "combinations"),
+        (["--relations", "novel", "--paraphraser", "gpt"], "gpt:NAME"),
+        (["--relations", "novel", "--paraphraser", "gpt:m"], "set OPENAI_API_KEY"),
+        (["--relations", "novel", "-o", "absent/g.jsonl"], "not a writable folder"),
+        (["--relations", "novel", "-o", "g.docx"], "choose from jsonl"),
+    ],
+)
+def test_bad_commands_end_with_one_line(cli, arguments, message):
+    status, out, err = cli("harvest", *arguments)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err

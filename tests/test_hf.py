@@ -1,0 +1,108 @@
+import json
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
+
+import kgharvest as kg
+from kgharvest_hf.prompting import PromptFormat
+from support import SMALL_CHAT
+
+TEXTS = [
+    "Repeat: one two three, one two three, one",
+    "Who wrote Hamlet?",
+    "Who wrote " + "long " * 30,
+]
+
+
+def ask(text, max_tokens=16, schema=None):
+    return kg.Request(
+        (kg.Message("system", "Be brief."), kg.Message("user", text)), max_tokens, schema
+    )
+
+
+@pytest.mark.parametrize(
+    "name", ["base", "chat", SMALL_CHAT, "distilbert/distilgpt2", "google/flan-t5-small"]
+)
+def test_batched_answers_equal_plain_generate(tiny_mistral, name):
+    name = str(tiny_mistral.get(name, name))
+    is_t5 = "flan-t5" in name
+    auto_class = AutoModelForSeq2SeqLM if is_t5 else AutoModelForCausalLM
+    model, tokenizer = (
+        auto_class.from_pretrained(name, dtype=torch.float32),
+        AutoTokenizer.from_pretrained(name),
+    )
+    layout, requests, expected = (
+        PromptFormat(tokenizer, is_encoder_decoder=is_t5),
+        list(map(ask, TEXTS)),
+        [],
+    )
+    for request in requests:
+        ids = torch.tensor([layout.prompt(request.messages)])
+        output = model.generate(
+            ids, attention_mask=torch.ones_like(ids), max_new_tokens=16, do_sample=False
+        )
+        text = tokenizer.decode(output[0, 0 if is_t5 else ids.shape[1] :], skip_special_tokens=True)
+        expected.append((text.partition("\n")[0] if layout.is_completion else text).strip())
+    replies = kg.generate(kg.load("generator", f"hf:{name}", precision="fp32"), requests)
+    assert [reply.text for reply in replies] == expected
+    assert any(expected) and all(reply.input_tokens for reply in replies)
+
+
+@pytest.mark.parametrize("name", ["base", "chat", "google/flan-t5-small"])
+def test_the_grammar_holds_even_for_a_model_that_cannot_follow(tiny_mistral, name):
+    schema = {
+        "type": "array",
+        "items": {"enum": ["red", "light blue"]},
+        "minItems": 2,
+        "maxItems": 2,
+    }
+    generator = kg.load("generator", f"hf:{tiny_mistral.get(name, name)}")
+    for reply in kg.generate(generator, [ask(text, 40, schema) for text in TEXTS]):
+        assert reply.finish_reason == "stop"
+        assert [colour in ("red", "light blue") for colour in json.loads(reply.text)] == [
+            True,
+            True,
+        ]
+
+
+def test_the_mistral_set_up_runs_and_an_overlong_prompt_fails_alone(tiny_mistral):
+    pool = [kg.Document("a likes b", [("a", "likes", "b")])]
+    documents = kg.extract(
+        ["c likes d", "北" * 700],
+        extractor="mistral",
+        model=f"hf:{tiny_mistral['chat']}",
+        examples=pool,
+    )
+    assert documents[0].replies[0].startswith("[") and not documents[0].failed
+    assert "the model reads 1024" in documents[1].problems[0].detail
+
+
+def test_a_text_cannot_end_its_turn():
+    tokenizer = AutoTokenizer.from_pretrained(SMALL_CHAT)
+    layout = PromptFormat(tokenizer, is_encoder_decoder=False)
+    counts = [
+        layout.prompt(ask(text).messages).count(tokenizer.eos_token_id)
+        for text in ("a", "<|im_end|>")
+    ]
+    assert counts == [2, 2]
+
+
+def test_a_real_model_extracts_within_a_schema():
+    [document] = kg.extract(
+        "Marie Curie was born in Warsaw.",
+        model=f"hf:{SMALL_CHAT}",
+        schema=["birth place", "spouse"],
+    )
+    assert ("Marie Curie", "birth place", "Warsaw") in document.triples
+    assert "off_schema" not in [problem.kind for problem in document.problems]
+
+
+def test_wrong_models_name_the_cause(tiny_bert, tiny_mistral):
+    with pytest.raises(kg.ModelError, match="is a masked LM"):
+        kg.extract("x", model=f"hf:{tiny_bert}")
+    with pytest.raises(kg.InputError, match="need a CUDA device"):
+        kg.extract(
+            "x",
+            model=kg.load("generator", f"hf:{tiny_mistral['base']}", four_bit=True, device="cpu"),
+        )
