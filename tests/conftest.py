@@ -63,11 +63,11 @@ def server():
 
 @pytest.fixture(scope="session")
 def tiny_bert(tmp_path_factory):
-    """A random BERT with eight tokens that can spell entities."""
+    """A random BERT with a vocabulary small enough for brute force."""
     import torch
     from transformers import BertConfig, BertForMaskedLM, BertTokenizer
 
-    tokens = "[PAD] [UNK] [CLS] [SEP] [MASK] . a in ant bee cat dog elk fox ##fish ##ling"
+    tokens = "[PAD] [UNK] [CLS] [SEP] [MASK] . a in ant bee cat dog elk fox ##fish ##ling 0"
     vocabulary = {token: index for index, token in enumerate(tokens.split())}
     torch.manual_seed(0)
     config = BertConfig(

@@ -70,7 +70,7 @@ def test_asking_about_entities_and_checking_facts():
 def test_fragments_are_not_words():
     lexicon = Lexicon(kg.load("scorer", "roberta"), numbers=False)
     words = {"Nairobi", "kitchen", "book", "Paris", "New Zealand", "water"}
-    assert lexicon.whole_words([*words, "Uzbekist", "refriger", "Afgh", "chimpan"]) == words
+    assert lexicon.whole_words([*words, "Nair", "refriger", "Afgh", "chimpan"]) == words
 
 
 def test_an_uncased_model_takes_its_capitals_from_the_seeds():

@@ -96,5 +96,5 @@ def test_real_replies_lose_no_whole_triple_and_gain_none(data):
             inner = re.fullmatch(r"\((.*)\),?", row.strip())
             fields = inner[1].split(" | " if " | " in row else ", ") if inner else []
             if len(fields) == 3 and row.count("(") == row.count(")"):
-                expected.append(tuple(field.strip().strip('"') for field in fields))
+                expected.append(tuple(re.sub('^"(.*)"$', r"\1", field.strip()) for field in fields))
         assert parse(reply)[0] == list(dict.fromkeys(expected)), reply

@@ -70,7 +70,7 @@ def test_load_checks_names_options_and_objects():
     ids=lambda component: component.name,
 )
 def test_components_keep_their_contract(component):
-    small = {"model": "distilbert/distilbert-base-uncased"} if "bs" in component.name else {}
+    small = {"model": "distilbert/distilbert-base-uncased"} if component.name.endswith("bs") else {}
     getattr(testing, f"check_{component.kind}")(kg.load(component.kind, component.name, **small))
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from kgharvest.harvesting.likelihood import compatibility, entity_log_probs, softmax
 from kgharvest.harvesting.words import echoes
 from kgharvest.interfaces import Floats, Scorer
-from kgharvest.labels import words
 from kgharvest.relation import Entities, Prompt
 
 Weights = Mapping[Prompt, float]
@@ -34,8 +33,8 @@ class Method(Protocol):
     ) -> Weights:
         """Return the prompts worth using with their weights, best first."""
 
-    def search_prompts(self, prompts: Weights) -> Weights:
-        """Return those that the search uses."""
+    def search_prompts(self, prompts: Weights, search: int) -> Weights:
+        """Return those that the search with this number uses."""
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Return each tuple's score on a log scale."""
@@ -56,7 +55,7 @@ class BertNet:
         weights = softmax(compatibility(scorer, prompts, seeds).mean(axis=1))
         return _best(dict(zip(prompts, weights, strict=True)), max(1, (weights >= 0.05).sum()))
 
-    def search_prompts(self, prompts: Weights) -> Weights:
+    def search_prompts(self, prompts: Weights, search: int) -> Weights:
         """Search with all of them."""
         return _best(prompts, len(prompts))
 
@@ -79,7 +78,6 @@ class Mutual:
 
     _PROMPTS = 3
     _TEMPERATURE = 4.0  # A few seeds are weak evidence, so the weights stay close.
-    _COST_PER_WORD = 0.1  # A long paraphrase fits the seeds because it leaks their details.
     _ECHO, _ECHO_OF_NAMES = 4.0, 1.5
 
     def weigh(
@@ -87,13 +85,13 @@ class Mutual:
     ) -> Weights:
         """Keep the few prompts under which the seeds' entities best predict each other."""
         fit = self._fit(scorer, prompts, seeds).mean(axis=1)
-        fit -= self._COST_PER_WORD * np.array([_length(prompt) for prompt in prompts])
         weights = softmax(fit / self._TEMPERATURE)
-        return _best(dict(zip(prompts, weights, strict=True)), self._PROMPTS)
+        best = _best(dict(zip(prompts, weights, strict=True)), self._PROMPTS)
+        return {_primed(scorer, prompt, seeds): weight for prompt, weight in best.items()}
 
-    def search_prompts(self, prompts: Weights) -> Weights:
-        """Search with the one that gives the most weight for its length, since length is time."""
-        return {max(prompts, key=lambda prompt: prompts[prompt] / (_length(prompt) + 8)): 1.0}
+    def search_prompts(self, prompts: Weights, search: int) -> Weights:
+        """Give each search one prompt of its own: as varied as using all, and far cheaper."""
+        return {list(prompts)[search % len(prompts)]: 1.0}
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Sum each entity's log-probability given the others, and mark down echoes."""
@@ -112,8 +110,12 @@ class Mutual:
         return self._ECHO_OF_NAMES if all(map(str.istitle, entities)) else self._ECHO
 
 
-def _length(prompt: Prompt) -> int:
-    return len(words(" ".join(prompt.pieces)))
+def _primed(scorer: Scorer, prompt: Prompt, seeds: Sequence[Entities]) -> Prompt:
+    """Put seed sentences first for a model that cannot look ahead, whose first slot is blind."""
+    if scorer.supports(prompt.reorder(range(len(prompt.slots))[::-1])):
+        return prompt
+    shown = "".join(f"{prompt.fill(seed).rstrip('.')}; " for seed in seeds[:3])
+    return Prompt((shown + prompt.pieces[0], *prompt.pieces[1:]), prompt.slots)
 
 
 def _mean(by_prompt: Floats, prompts: Weights) -> Floats:

@@ -90,7 +90,7 @@ class Ranking:
         if not prompts:
             return
         space = SearchSpace(
-            prompts=self.method.search_prompts(prompts),
+            prompts=self.method.search_prompts(prompts, order[0]),
             given=fixed,
             max_entity_tokens=self.max_entity_tokens,
             first_tokens=self.lexicon.word_starts,

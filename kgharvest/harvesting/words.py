@@ -41,7 +41,7 @@ class Lexicon:
         vocabulary = scorer.vocabulary
         self.word_tokens = np.array([is_word(text.removeprefix(" ")) for text in vocabulary])
         self.word_starts = self.word_tokens & [text[:1] == " " for text in vocabulary]
-        self.is_cased = any(map(str.istitle, vocabulary))
+        self.is_cased = scorer.tokenize(["A"]) != scorer.tokenize(["a"])
         self._is_whole: dict[str, bool] = {}
 
     def whole_words(self, entities: Iterable[str]) -> set[str]:

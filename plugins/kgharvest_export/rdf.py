@@ -8,11 +8,19 @@ from urllib.parse import quote
 import rdflib
 from attrs import frozen
 from rdflib import RDF, RDFS, Literal, Namespace, URIRef
+from rdflib.namespace import NamespaceManager
 
 from kgharvest import Graph
 from kgharvest_export.details import with_details
 
 TERMS = Namespace("urn:kgharvest:term:")
+
+
+class _FixedPrefixes(NamespaceManager):
+    """Left to invent prefixes, rdflib cuts IRIs in the middle of a percent escape."""
+
+    def compute_qname(self, uri: str, generate: bool = True) -> tuple[str, URIRef, str]:
+        return super().compute_qname(uri, generate=False)
 
 
 @frozen
@@ -23,7 +31,8 @@ class RDFWriter:
 
     def write(self, graph: Graph, path: Path) -> None:
         """Write the file. A fact with over two entities lists them as `rdf:_1`, `rdf:_2` and on."""
-        store = rdflib.Graph(store="SimpleMemory", bind_namespaces="core")
+        store = rdflib.Graph(store="SimpleMemory")
+        store.namespace_manager = _FixedPrefixes(store, bind_namespaces="core")
         store.bind("kg", TERMS)
         for space, names in (("entity", graph.entities), ("relation", graph.relations)):
             for name in names:

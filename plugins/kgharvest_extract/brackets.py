@@ -15,7 +15,8 @@ _MAX_DEPTH = 32
 # A quote opens a string only at the start of a field and closes it only at the end of one, so
 # apostrophes and unescaped quotes inside a name do no harm.
 _STRING = r"""(?P<quote>["'])(?:\\.|[^\n\\]){0,1000}?(?P=quote)(?=\s*+(?:[,|:\])}]|$))"""
-_TOKEN = re.compile(rf"(?P<mark>[\[({{,|:])(?:\s*+{_STRING})?|[\])}}\n]", re.MULTILINE)
+_CUT_STRING = r'"(?:\\.|[^\n\\"]){0,1000}+\\?\Z'
+_TOKEN = re.compile(rf"[\[({{,|:](?:\s*+(?:{_STRING}|{_CUT_STRING}))?|[\])}}\n]", re.MULTILINE)
 _NOT_NAMES = ("null", "None", "true", "True", "false", "False")
 
 

@@ -102,7 +102,7 @@ def _collect(value: Any) -> Iterator[Triple | Problem]:
                 yield from _collect(field)
     elif not isinstance(value, list):
         yield from _triple([value], value)
-    elif value and not isinstance(value[0], list | dict):
+    elif 2 * sum(isinstance(field, list | dict) for field in value) < len(value):
         yield from _triple(value, value)
     else:
         found = [item for field in value if field != "..." for item in _collect(field)]

@@ -1,24 +1,19 @@
 """A loaded language model that answers requests."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from threading import RLock
-from typing import Any
 
-import llguidance.hf
-from llguidance import LLMatcher, LLTokenizer
 from transformers import AutoTokenizer
 
-from kgharvest import InputError, Reply, Request
+from kgharvest import Reply, Request
 from kgharvest_hf import packed
 from kgharvest_hf.answer import Answer
 from kgharvest_hf.device import Placement, speed_up
+from kgharvest_hf.grammar import Grammars
 from kgharvest_hf.loading import context_length, load_language_model, pretrained
 from kgharvest_hf.padded import write_padded
 from kgharvest_hf.prompting import PromptFormat
-
-_JSON_STYLE = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
 
 
 class LanguageModel:
@@ -63,7 +58,7 @@ class LanguageModel:
                 yield index, Reply(text.strip(), answer.finish_reason or "length", *usage)
 
     def _answer(self, request: Request, prompt: list[int], room: int) -> Answer:
-        grammar = self._grammar(request.schema) if request.schema else None
+        grammar = self._grammars.matcher(request.schema) if request.schema else None
         max_tokens = min(request.max_tokens, room)
         return Answer(prompt, max_tokens, self._end_tokens, grammar, self._ends_line)
 
@@ -75,19 +70,8 @@ class LanguageModel:
         options = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
         return str(self._tokenizer.decode(tokens, **options))
 
-    def _grammar(self, schema: Mapping[str, Any]) -> LLMatcher:
-        # Many tokenizers cannot start an answer without a space.
-        rules = (
-            f'start: " "? answer\nanswer: %json {json.dumps({**schema, "x-guidance": _JSON_STYLE})}'
-        )
-        matcher = LLMatcher(
-            self._grammar_tokenizer, LLMatcher.grammar_from_lark(rules), log_level=0
-        )
-        if matcher.is_error():
-            raise InputError(f"cannot enforce the schema: {matcher.get_error().splitlines()[0]}")
-        return matcher
-
     @cached_property
-    def _grammar_tokenizer(self) -> LLTokenizer:
-        size = max(len(self._tokenizer), self._config.get_text_config().vocab_size)
-        return llguidance.hf.from_tokenizer(self._tokenizer, size, self._end_tokens)
+    def _grammars(self) -> Grammars:
+        return Grammars(
+            self._tokenizer, self._config.get_text_config().vocab_size, self._end_tokens
+        )

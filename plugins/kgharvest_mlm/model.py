@@ -15,8 +15,8 @@ from kgharvest_mlm.network import Network, Question
 OPENING = "So"
 """Goes before a prompt that starts with a slot, so that an entity has one spelling everywhere."""
 
-# Stands in for an entity while the text after it is tokenized. No token joins it to Latin text.
-_ANCHOR = "ж"
+# One stands in for an entity while the text after it is tokenized. No token joins them to a suffix.
+_ANCHORS = "жπ0"
 _MEMO_BYTES = 2**27
 
 
@@ -39,6 +39,8 @@ class MaskedModel:
         middle = marked.index(network.mask_id)
         self._before, self._after = marked[:middle], marked[middle + 1 :]
         self._tokenizer.encode_special_tokens = True  # A user's "<mask>" is only text.
+        known = (char for char in _ANCHORS if char in self._tokenizer.decode(self._tokenize(char)))
+        self._anchor = next(known, _ANCHORS[0])
         self._states: dict[Question, torch.Tensor] = {}
         self._lock = Lock()
         self.vocabulary = self._read_vocabulary()
@@ -60,9 +62,9 @@ class MaskedModel:
         opening = self._tokenizer.encode(first or OPENING, add_special_tokens=False)
         pieces = [self._before + opening.ids]
         for piece in rest:
-            encoding = self._tokenizer.encode(_ANCHOR + piece, add_special_tokens=False)
+            encoding = self._tokenizer.encode(self._anchor + piece, add_special_tokens=False)
             spans = zip(encoding.ids, encoding.offsets, strict=True)
-            pieces.append([token for token, (_, end) in spans if end > len(_ANCHOR)])
+            pieces.append([token for token, (_, end) in spans if end > 1])
         pieces[-1] += self._after
         return pieces
 
