@@ -18,13 +18,11 @@ class Method(Protocol):
 
     Attributes:
         max_word_uses: How often one word may occur among a relation's candidates.
-        candidates_per_fact: How many tuples are re-ranked for each that is kept.
         opens_anywhere: Whether each slot, and not only the first, gets a search that starts at it.
         breadth: `SearchSpace.breadth`, for each candidate wanted.
     """
 
     max_word_uses: int
-    candidates_per_fact: int
     opens_anywhere: bool
     breadth: float | None
 
@@ -36,6 +34,9 @@ class Method(Protocol):
     def search_prompts(self, prompts: Weights, search: int) -> Weights:
         """Return those that the search with this number uses."""
 
+    def candidates(self, top: int) -> int:
+        """Return how many tuples to re-rank, of which `top` are kept."""
+
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Return each tuple's score on a log scale."""
 
@@ -44,7 +45,6 @@ class BertNet:
     """The paper's method, with the limits that its authors' code adds."""
 
     max_word_uses = 5
-    candidates_per_fact = 1
     opens_anywhere = False
     breadth: float | None = None
 
@@ -59,6 +59,10 @@ class BertNet:
         """Search with all of them."""
         return _best(prompts, len(prompts))
 
+    def candidates(self, top: int) -> int:
+        """Keep all that are found."""
+        return top
+
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Return the weighted compatibility."""
         return _mean(compatibility(scorer, list(prompts), tuples), prompts)
@@ -72,7 +76,6 @@ class Mutual:
     """
 
     max_word_uses = 4
-    candidates_per_fact = 2
     opens_anywhere = True
     breadth: float | None = 0.7
 
@@ -92,6 +95,10 @@ class Mutual:
     def search_prompts(self, prompts: Weights, search: int) -> Weights:
         """Give each search one prompt of its own: as varied as using all, and far cheaper."""
         return {list(prompts)[search % len(prompts)]: 1.0}
+
+    def candidates(self, top: int) -> int:
+        """Find twice as many up to 100, and a shrinking surplus beyond, where finds cost more."""
+        return top + min(top, round(10 * top**0.5))
 
     def score(self, scorer: Scorer, prompts: Weights, tuples: Sequence[Entities]) -> Floats:
         """Sum each entity's log-probability given the others, and mark down echoes."""

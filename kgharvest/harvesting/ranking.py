@@ -51,7 +51,7 @@ class Ranking:
     def facts(self, given: Given, top: int) -> list[Fact]:
         """Return the best facts that have the given entities, best first."""
         fixed = tuple(given[slot] for slot in self.order[: len(given)])
-        wanted = top * self.method.candidates_per_fact
+        wanted = self.method.candidates(top)
         found = self._candidates(fixed, wanted)
         candidates: list[Entities] = []
         while batch := list(islice(found, wanted - len(candidates))):
