@@ -32,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _run(sys.argv[1:] if argv is None else argv)
+        arguments = parse(sys.argv[1:] if argv is None else argv)
+        status = int(vars(arguments).pop("run")(arguments) or 0)
         sys.stdout.flush()
     except BrokenPipeError:  # As in `kgharvest ... | head`.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -46,7 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _run(argv: Sequence[str]) -> int:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    """Return the arguments, with the command's function as `run`."""
     parser = _Parser(prog="kgharvest", description="Get knowledge graphs out of language models.")
     parser.add_argument("--version", action="version", version=__version__)
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
@@ -57,6 +59,7 @@ def _run(argv: Sequence[str]) -> int:
     for name, command in sorted(commands.items()):
         subparser = subparsers.add_parser(name, help=command.summary, description=command.summary)
         if name in argv[:1]:  # Only the command that runs is imported.
-            command.resolve().add_arguments(subparser)
-    arguments = parser.parse_args(argv)
-    return int(commands[arguments.command].resolve().run(arguments) or 0)
+            module = command.resolve()
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    return parser.parse_args(argv)
