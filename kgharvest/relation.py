@@ -32,7 +32,7 @@ class Prompt:
         found = _slot_names(sentence)
         if sorted(found) != sorted(names):
             raise InputError(f"{sentence!r} must use the slots {', '.join(names)}")
-        return cls(tuple(_SLOT.split(sentence.strip())[::3]), tuple(map(names.index, found)))
+        return cls(tuple(_SLOT.split(_tidy(sentence))[::3]), tuple(map(names.index, found)))
 
     def fill(self, entities: Sequence[str]) -> str:
         """Return the sentence with an entity in each slot."""
@@ -77,6 +77,7 @@ class Relation:
                 f"{sentence!r} needs at least two slots, as in "
                 "'{city} is the capital of {country}.'"
             )
+        sentence = _tidy(sentence)
         if all(re.fullmatch(r"ENT\d+", slot) for slot in slots):
             slots.sort(key=lambda slot: int(slot[3:]))
         if isinstance(paraphrases, str):
@@ -97,11 +98,15 @@ def as_entities(values: Sequence[object], slots: Sequence[str]) -> Entities:
     """Check that there is one name or number for each slot, and return them as tidy text."""
     if not isinstance(values, list | tuple) or len(values) != len(slots):
         raise InputError(f"{values!r} must have {len(slots)} entities: {', '.join(slots)}")
-    return tuple(" ".join(unicodedata.normalize("NFC", as_label(v)).split()) for v in values)
+    return tuple(_tidy(as_label(value)) for value in values)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def _slot_names(sentence: str) -> list[str]:
-    names = [named or numbered for named, numbered in _SLOT.findall(as_text(sentence))]
+    names = [named or numbered for named, numbered in _SLOT.findall(_tidy(as_text(sentence)))]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{sentence!r} uses the slot {name} twice")

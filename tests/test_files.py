@@ -13,6 +13,7 @@ LISTS = ['[["Zoë", "height", 1.50], ["Zoë", "born", 1990]]', "[]", '[["A, B", 
 CORPORA = {
     "a.jsonl": "\ufeff" + "\r\n\r\n".join(f'{{"Triples": {line}}}' for line in LISTS),
     "b.json": "[\n" + ",\n".join(f'{{"triples": {line}}}' for line in LISTS) + "\n]",
+    "b.jsonl": "\r".join(f'{{"triples": {line}, "evidence": ["mine"]}}' for line in LISTS),
     "c.json": f"[{', '.join(LISTS)}]",
     "d.txt": "[('Zoë', 'height', 1.50), ['Zoë', 'born', 1990]]\n\n" + LISTS[2] + "\n\n",
     "e.CSV": "My gold\n\nID;Subject;Predicate;Object\n"
@@ -63,7 +64,8 @@ def test_webnlg_xml_reads_as_the_papers_copy(data):
     [
         ("s.txt", "# mine\nborn in: a town\n\n- dbo:spouse\r\n"),
         ("s.json", '{"born in": "a town", "dbo:spouse": null}'),
-        ("s.csv", "Relation;Description\nborn in;a town\ndbo:spouse;"),
+        ("s.json", '[{"name": "born in", "description": "a town"}, {"name": "dbo:spouse"}]'),
+        ("s.csv", "```\nRelation;Description\nborn in;a town\ndbo:spouse;\n```"),
     ],
 )
 def test_schema_files(write, name, content):

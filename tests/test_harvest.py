@@ -59,6 +59,7 @@ def test_the_papers_method_scores_by_weighted_compatibility_and_survives_bf16():
 def test_asking_about_entities_and_checking_facts():
     graph = kg.harvest(CAPITAL, given={"country": ["Peru", "France", "Mexico"]}, top=2)
     assert {("Lima", "Peru"), ("Paris", "France"), ("Mexico City", "Mexico")} <= set(pairs(graph))
+    assert [fact.confidence for fact in graph].count(1) == 1
     assert [fact.entities for fact in graph if fact.extra.get("seed")] == [("Paris", "France")]
     assert pairs(kg.harvest(CAPITAL, given={"city": "Wellington"}, top=1)) == [
         ("Wellington", "New Zealand")

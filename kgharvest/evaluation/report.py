@@ -91,12 +91,14 @@ class Report:
 
     @property
     def notes(self) -> list[str]:
-        """Caveats: malformed predictions, and figures that are not exact."""
+        """Caveats: malformed or failed predictions, and figures that are not exact."""
         notes = [figure.scores.note for figure in self.figures.values()]
         if malformed := sum(len(document.malformed) for document in self.predicted):
             places = [entry["id"] for entry in self.documents if "malformed" in entry]
             listed = ", ".join(places[:10]) + (", ..." if places[10:] else "")
             notes.append(f"{malformed} malformed triples count as wrong, in documents {listed}")
+        if failed := sum(document.failed for document in self.predicted):
+            notes.append(f"{failed} documents failed in extraction, and count as they are")
         return [note for note in dict.fromkeys(notes) if note]
 
     @cached_property

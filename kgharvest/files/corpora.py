@@ -73,17 +73,13 @@ def _document(record: Any, needs: str) -> Document:
     listed = fields.pop("triples", [])
     if not isinstance(listed, list | tuple):
         raise InputError("triples must be a list of [subject, relation, object]")
-    lists = {key: fields.pop(key) for key in _OUR_LISTS if isinstance(fields.get(key), list)}
+    lists = {key: fields.pop(key) for key in _OUR_LISTS if _is_ours(key, fields.get(key))}
     triples, malformed = [], list(lists.get("malformed", ()))
     for value in listed:
         try:
             triples.append(as_triple(value))
         except InputError:
             malformed.append(value)
-    try:
-        problems = tuple(Problem(**problem) for problem in lists.get("problems", ()))
-    except TypeError:
-        raise InputError("each problem needs a kind and a detail") from None
     fields.pop("kgharvest", None)
     return Document(
         fields.pop("text", None) or "",
@@ -91,10 +87,21 @@ def _document(record: Any, needs: str) -> Document:
         id=fields.pop("id", None),
         evidence=tuple(map(read_evidence, lists.get("evidence", ()))),
         malformed=tuple(malformed),
-        problems=problems,
+        problems=tuple(Problem(**problem) for problem in lists.get("problems", ())),
         replies=tuple(lists.get("replies", ())),
         extra=fields,
     )
+
+
+def _is_ours(key: str, value: Any) -> bool:
+    """Tell a list that `extract` wrote from a user's own field of the same name."""
+    if not isinstance(value, list):
+        return False
+    if key == "evidence":
+        return all(isinstance(v, list) and all(isinstance(e, dict) for e in v) for v in value)
+    if key == "problems":
+        return all(isinstance(v, dict) and v.keys() == {"kind", "detail"} for v in value)
+    return key == "malformed" or all(isinstance(reply, str) for reply in value)
 
 
 def corpus_records(path: Path) -> Records:
@@ -112,7 +119,7 @@ def corpus_records(path: Path) -> Records:
     ):
         items = enumerate(files.parse_json(text, path), 1)
         return ((f"{path}: document {number}", item) for number, item in items)
-    lines = enumerate(text.rstrip().split("\n") if text.strip() else (), 1)
+    lines = enumerate(files.split_lines(text.rstrip()) if text.strip() else (), 1)
     return ((f"{path}:{number}", _triple_list(line, path, number)) for number, line in lines)
 
 

@@ -99,7 +99,7 @@ def graph_from_records(records: Iterator[tuple[int, dict[str, Any]]], origin: ob
 
 def _fact(record: dict[str, Any]) -> Fact:
     relation, entities = record.pop("relation", None), record.pop("entities", None)
-    if not isinstance(entities, list | tuple) or len(entities) < 2:
+    if relation is None or not isinstance(entities, list | tuple) or len(entities) < 2:
         raise InputError("a fact needs a relation and a list of two or more entities")
     score = record.pop("score", None)
     return Fact(
@@ -133,7 +133,10 @@ def _number(value: Any, name: str) -> float:
 
 def _record_of_row(row: dict[str, str], path: Path, line: int) -> dict[str, Any]:
     record: dict[str, Any] = {name: cell for name, cell in row.items() if cell}
-    entities = [record.pop("subject", ""), record.pop("object", "")]
+    for name in ("subject", "relation", "object"):
+        if name not in record:
+            raise InputError(f"{path}:{line}: the {name} is empty")
+    entities = [record.pop("subject"), record.pop("object")]
     while (further := f"entity {len(entities) + 1}") in record:
         entities.append(record.pop(further))
     if any(re.fullmatch(r"entity \d+", name) for name in record):

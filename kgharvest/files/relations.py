@@ -40,9 +40,9 @@ def _relation(name: str, entry: Any) -> Relation:
     if not isinstance(entry, dict):
         raise InputError("expected a sentence and seeds under the relation's name")
     entry = {key.lower(): value for key, value in entry.items()}
-    for key, value in entry.items():
-        if key != "sentence" and not isinstance(value, list):
-            raise InputError(f"{key} must be a list (the keys are {', '.join(_KEYS)})")
+    for key in ("seeds", "paraphrases", "init_prompts", "prompts", "seed_ent_tuples"):
+        if not isinstance(entry.get(key, []), list):
+            raise InputError(f"{key} must be a list")
     if "init_prompts" in entry:
         entry = _from_bertnet(entry)
     if unknown := entry.keys() - _KEYS:

@@ -47,20 +47,21 @@ def _read(path: Path) -> Any:
         rows = read_table(
             path, lambda names: any(map(names.__contains__, _NAME_COLUMNS)), "relation"
         )
-        return {
-            next(row[name] for name in _NAME_COLUMNS if name in row): row.get(
-                "description", ""
-            ).strip()
-            for _, row in rows
-        }
+        return dict(_entry(row) for _, row in rows)
     text = read_text(path)
     if text.lstrip().startswith(("[", "{")):
         entries = parse_json(text, path)
         is_wrapped = isinstance(entries, dict) and isinstance(entries.get("relations"), list | dict)
-        return entries["relations"] if is_wrapped else entries
+        entries = entries["relations"] if is_wrapped else entries
+        is_rows = isinstance(entries, list) and all(isinstance(row, dict) for row in entries)
+        return dict(map(_entry, entries)) if is_rows else entries
     lines = (line.strip().removeprefix("- ") for line in text.splitlines())
     # Only a colon before a space ends the name, so that dbo:birthPlace stays whole.
     parts = (
         re.split(r":(?:\s+|$)|\t", line, maxsplit=1) for line in lines if line and line[0] != "#"
     )
     return {name: "".join(description) for name, *description in parts}
+
+
+def _entry(row: Mapping[str, Any]) -> tuple[str, Any]:
+    return str(next(filter(None, map(row.get, _NAME_COLUMNS)), "")), row.get("description")

@@ -68,7 +68,7 @@ def _rows(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[str
     line = 1
     try:
         for cells in reader:
-            if "".join(cells).strip():
+            if "".join(cells).strip(" \t\r\n`"):  # Neither empty nor the end of a code fence.
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:

@@ -1,5 +1,6 @@
 """Text and JSON Lines on disk: read with errors that name the line, written atomically."""
 
+import io
 import json
 import os
 import shutil
@@ -64,9 +65,14 @@ def parse_json(text: str, path: Path, line: int = 1) -> Any:
         raise InputError(f"{path}:{line}: JSON that nests too deep or has a huge number") from None
 
 
+def split_lines(text: str) -> list[str]:
+    """Split at LF, CRLF and CR. `str.splitlines` would also split inside JSON strings."""
+    return io.StringIO(text, newline=None).read().split("\n")
+
+
 def json_objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield the number and the object of each line that is not blank."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(split_lines(text), 1):
         if not line.strip():
             continue
         record = parse_json(line, path, number)

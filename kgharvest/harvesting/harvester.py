@@ -1,7 +1,8 @@
 """The harvesting pipeline."""
 
 import inspect
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import product
@@ -104,8 +105,8 @@ class Harvester:
             done[index] = list(graph_records(result))
             if entry := entries[index]:
                 entry.write(done[index])
-        records = (record for part in done for record in part or ())
-        graph = graph_from_records(enumerate(records), "the cache")
+        records = [record for part in done for record in part or ()]
+        graph = graph_from_records(enumerate(_with_confidence(records)), "the cache")
         if threshold is None:
             return graph
         sources = {name: {**src, "threshold": threshold} for name, src in graph.sources.items()}
@@ -191,6 +192,14 @@ class Harvester:
             return None
         key = [relation.name, self._settings(relation, top), [*map(asdict, prompts)], questions]
         return CacheEntry("harvests", [*key, edited])
+
+
+def _with_confidence(records: Sequence[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Measure each fact against its relation's best, which another job may have found."""
+    best: dict[str, float] = {}
+    for record in sorted(records, key=lambda record: -record["score"]):
+        gap = record["score"] - best.setdefault(record["relation"], record["score"])
+        yield record | {"confidence": math.exp(gap)}
 
 
 def _name(component: object) -> str:

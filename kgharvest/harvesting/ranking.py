@@ -1,6 +1,5 @@
 """One relation, from its prompts to its ranked facts."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice, zip_longest
 
@@ -49,7 +48,7 @@ class Ranking:
     max_entity_tokens: int
 
     def facts(self, given: Given, top: int) -> list[Fact]:
-        """Return the best facts that have the given entities, best first."""
+        """Return the best facts that have the given entities, best first, with scores."""
         fixed = tuple(given[slot] for slot in self.order[: len(given)])
         wanted = self.method.candidates(top)
         found = self._candidates(fixed, wanted)
@@ -102,14 +101,14 @@ class Ranking:
         yield from filter(admission.take, map(restore, self.searcher.search(self.scorer, space)))
 
     def _as_facts(self, ranked: Sequence[tuple[float, Entities]], given: Given) -> Iterator[Fact]:
-        relation, best_score = self.relation, ranked[0][0]
+        relation = self.relation
         tuples = [_restore(row, self.order) for _, row in ranked]
         tuples = respell(tuples, relation.seeds, cased=self.lexicon.is_cased)
         seeds = {tuple(map(fold, seed)) for seed in relation.seeds}
         for (score, _), row in zip(ranked, tuples, strict=True):
             entities = [given.get(slot, entity) for slot, entity in enumerate(row)]
             extra = {"seed": True} if tuple(map(fold, entities)) in seeds else {}
-            yield Fact(relation.name, entities, math.exp(score - best_score), score, extra=extra)
+            yield Fact(relation.name, entities, score=score, extra=extra)
 
 
 def _restore(entities: Entities, order: Sequence[int]) -> Entities:

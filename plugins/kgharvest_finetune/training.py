@@ -58,7 +58,9 @@ def train(
         PromptFormat(tokenizer, is_encoder_decoder=two_halves),
         context_length(model.config),
         two_halves,
-        can_skip_logits="logits_to_keep" in inspect.signature(plain.forward).parameters,
+        # Several GPUs would split the list of positions as if it were a batch.
+        can_skip_logits="logits_to_keep" in inspect.signature(plain.forward).parameters
+        and torch.cuda.device_count() < 2,
     )
     examples = [encoder.encode(*e) for e in with_shots(pool, size, recipe.shots, recipe.seed)]
     check_examples = [encoder.encode(document) for document in checks]
