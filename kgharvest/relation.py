@@ -87,7 +87,8 @@ class Relation:
         tuples = tuple(dict.fromkeys(as_entities(seed, slots) for seed in seeds))
         if not tuples:
             raise InputError(f"{sentence!r} has no seeds: give at least one true tuple")
-        name = name or "_".join(re.findall(r"\w+", _SLOT.sub(" ", sentence).lower()) or slots)
+        wording = re.sub(rf"(?i)(?:\b(?:an?|the) )?(?:{_SLOT.pattern})", " ", sentence)
+        name = name or "_".join(re.findall(r"\w+", wording.lower()) or slots)
         self.__attrs_init__(sentence, tuples, name, paraphrases, tuple(slots), tuple(prompts))
 
     def __repr__(self) -> str:

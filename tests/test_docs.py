@@ -22,7 +22,7 @@ EXAMPLES = {
     "custom_metric": ([], "75.00"),
     "custom_generator": ([], "Marie Curie"),
     "fine_tuning": ([], "hf:my-extractor"),
-    "bertnet_table": (["--top", "2"], "base-100"),
+    "bertnet_table": (["--relations", "relations.toml", "--top", "20"], "base-100"),
     "text_to_kg_tables": (
         [
             f"--original=hf:{SMALL_CHAT}",

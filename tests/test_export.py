@@ -35,9 +35,13 @@ names = (
 ).filter(str.strip)
 evidence = st.builds(kg.Evidence, names, st.integers(0, 9), st.integers(0, 9), names, st.booleans())
 facts = st.builds(
-    kg.Fact, names, st.lists(names, min_size=2, max_size=3), st.floats(0, 1), st.none() | st.floats(-50, 0),
+    kg.Fact,
+    names,
+    st.lists(names, min_size=2, max_size=3),
+    st.floats(0, 1),
+    st.none() | st.floats(-50, 0),
     st.lists(evidence, max_size=1).map(tuple),
-)  # fmt: skip
+)
 
 
 def row(relation, entities, details):

@@ -28,7 +28,8 @@ def likes(text):
 
 
 def test_evidence_points_at_the_right_sentence():
-    text = "😀 Dr. Ann met Bo. Ann likes tea!\r\nShe was born in Zürich. 北京是中国的首都。上海在中国。"
+    text = "😀 Dr. Ann met Bo. Ann likes tea!\r\n"
+    text += "She was born in Zürich. 北京是中国的首都。上海在中国。"
     triples = [
         ("ann", "likes", "TEA"),
         ("Ann", "birth place", "Zurich"),

@@ -1,5 +1,4 @@
 import json
-import os
 import stat
 
 import pytest
@@ -92,7 +91,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(write, tmp_path):
     with pytest.raises(OSError, match="No space"), atomic(path) as draft:
         draft.write_text("half")
         raise OSError(28, "No space left on device")
-    assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["kept.txt"])
+    assert (path.read_text(), [*tmp_path.iterdir()]) == ("old", [path])
     kg.Graph().save(path, "jsonl")
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
 

@@ -7,9 +7,9 @@ from kgharvest.harvesting.prompts import MAX_PROMPTS, create_prompts, to_prompt
 
 
 def test_named_slots_are_in_reading_order_and_numbered_slots_by_number():
-    named = kg.Relation(" {place}\xa0holds  {thing}.", [("fridge", "milk")])
+    named = kg.Relation(" {place}\xa0holds  a {thing}.", [("fridge", "pie")])
     numbered = kg.Relation("<ENT1> holds <ENT0>s.", [("egg", "fridge")])
-    assert (named.name, named.prompts[0].fill(named.seeds[0])) == ("holds", "fridge holds milk.")
+    assert (named.name, named.prompts[0].fill(named.seeds[0])) == ("holds", "fridge holds a pie.")
     assert numbered.prompts[0].fill(numbered.seeds[0]) == "fridge holds eggs."
 
 

@@ -17,11 +17,13 @@ class Method(Protocol):
     """The choices in which harvesting methods differ.
 
     Attributes:
+        fewest_candidates: How many tuples to re-rank at least, where no entity is given.
         max_word_uses: How often one word may occur among a relation's candidates.
         opens_anywhere: Whether each slot, and not only the first, gets a search that starts at it.
         breadth: `SearchSpace.breadth`, for each candidate wanted.
     """
 
+    fewest_candidates: int
     max_word_uses: int
     opens_anywhere: bool
     breadth: float | None
@@ -44,6 +46,7 @@ class Method(Protocol):
 class BertNet:
     """The paper's method, with the limits that its authors' code adds."""
 
+    fewest_candidates = 1
     max_word_uses = 5
     opens_anywhere = False
     breadth: float | None = None
@@ -75,6 +78,7 @@ class Mutual:
     anything. Neither helps here.
     """
 
+    fewest_candidates = 100
     max_word_uses = 4
     opens_anywhere = True
     breadth: float | None = 0.7

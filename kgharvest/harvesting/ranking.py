@@ -50,7 +50,7 @@ class Ranking:
     def facts(self, given: Given, top: int) -> list[Fact]:
         """Return the best facts that have the given entities, best first, with scores."""
         fixed = tuple(given[slot] for slot in self.order[: len(given)])
-        wanted = self.method.candidates(top)
+        wanted = max(self.method.candidates(top), 1 if fixed else self.method.fewest_candidates)
         found = self._candidates(fixed, wanted)
         candidates: list[Entities] = []
         while batch := list(islice(found, wanted - len(candidates))):

@@ -37,9 +37,8 @@ def digraph(triples):
 
 
 for count in (len(gold), 10 * len(gold)):
-    print(
-        f"symbolic metrics, {count} pairs: {whole_process(count, '--metrics', 't_f1,g_f1,ged,omission'):.2f} s"
-    )
+    seconds = whole_process(count, "--metrics", "t_f1,g_f1,ged,omission")
+    print(f"symbolic metrics, {count} pairs: {seconds:.2f} s")
 
 ours = theirs = ended = 0
 for pair in pairs[::6]:
@@ -49,9 +48,7 @@ for pair in pairs[::6]:
     )
     if seconds < 2:
         ours, theirs, ended = ours + timed(edit_path, *sides)[0], theirs + seconds, ended + 1
-print(
-    f"edit distance, {ended} pairs: {ours / ended * 1e3:.3f} ms a pair, {theirs / ours:.0f}x networkx"
-)
+print(f"edit distance, {ended} pairs: {ours / ended * 1e3:.3f} ms, {theirs / ours:.0f}x networkx")
 
 chance = random.Random(0)
 for nodes in (60, 120, 200):

@@ -42,6 +42,4 @@ with tempfile.TemporaryDirectory() as os.environ["KGHARVEST_CACHE"]:
     }
 for name, (seconds, predicted) in runs.items():
     t_f1 = kg.evaluate(predicted, gold, metrics="t_f1")["t_f1"]
-    print(
-        f"{name}: {seconds:.1f} s, T-F1 {t_f1:.1%}, {runs['plain'][0] / seconds:.1f}x the plain loop"
-    )
+    print(f"{name}: {seconds:.1f} s, T-F1 {t_f1:.1%}, {runs['plain'][0] / seconds:.1f}x the loop")

@@ -14,18 +14,15 @@ for size in (100_000, 1_000_000):
     with tempfile.TemporaryDirectory() as folder:
         for name in ("jsonl", "csv"):
             saving, _ = timed(graph.save, path := Path(folder, f"graph.{name}"))
-            print(
-                f"{size} facts, {name}: save {saving:.1f} s, load {timed(kg.Graph.load, path)[0]:.1f} s"
-            )
+            loading, _ = timed(kg.Graph.load, path)
+            print(f"{size} facts, {name}: save {saving:.1f} s, load {loading:.1f} s")
         seconds, memory = command("convert", f"{folder}/graph.jsonl", f"{folder}/copy.jsonl")
         print(f"{size} facts, kgharvest convert: {seconds:.1f} s, {memory:.2f} GB")
         for name in ("neo4j", "html", "graphml", "ttl", "jsonld") if size < 1_000_000 else ():
-            print(
-                f"20000 facts, {name}: {timed(graph[:20_000].save, Path(folder, name), name)[0]:.1f} s"
-            )
+            saving, _ = timed(graph[:20_000].save, Path(folder, name), name)
+            print(f"20000 facts, {name}: {saving:.1f} s")
 
 harvest = ["harvest", "--relations", "conceptnet", "--top", 20]
-harvest += [f"--only={name}" for name in ("IsA", "MadeOf", "PartOf", "UsedFor", "HasA", "Causes")]
-print(
-    f"six relations: {command(*harvest)[0]:.1f} s, with --ray local {command(*harvest, '--ray', 'local')[0]:.1f} s"
-)
+harvest += [f"--only={name}" for name in ("IsA", "MadeOf", "PartOf", "UsedFor")]
+for options in ([], ["--ray", "local"]):
+    print(f"four relations {options}: {command(*harvest, *options)[0]:.1f} s")

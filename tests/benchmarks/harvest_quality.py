@@ -1,4 +1,4 @@
-"""Precision of our harvests and of BertNet's published ones, by the same code, without the seeds."""
+"""Precision of our harvests and of BertNet's published ones, by the same code, without seeds."""
 
 import csv
 import sys
