@@ -7,7 +7,7 @@ from kgharvest_finetune import finetune
 
 data = Path(__file__).parent / "data"
 base = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
-finetune(data / "train.jsonl", "my-extractor", model=base, epochs=8, shots=0)
+finetune(data / "train.jsonl", "my-extractor", model=base, shots=0)
 
 reports = {}
 for model in (base, "hf:my-extractor"):

@@ -1,6 +1,6 @@
 """Training settings."""
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from kgharvest import InputError, require_positive
 
@@ -15,7 +15,8 @@ class Recipe:
         model: The model to start from, as `hf:NAME` or `hf:FOLDER`.
         method: `lora`, `qlora` (NF4, on CUDA) or `full`. By default LoRA for a causal model and
             full training for an encoder-decoder.
-        epochs: Passes over the examples.
+        epochs: Passes over the examples. By default one, or for a small corpus enough to see
+            1,000 examples, up to ten.
         steps: Train for this many batches instead.
         batch_size: Examples in a step.
         learning_rate: By default 7e-4 for LoRA, 3e-4 for an encoder-decoder, and 5e-5 for all
@@ -31,7 +32,7 @@ class Recipe:
 
     model: str = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
     method: str | None = None
-    epochs: int = 2
+    epochs: int | None = None
     steps: int | None = None
     batch_size: int = 4
     learning_rate: float | None = None
@@ -43,9 +44,8 @@ class Recipe:
     seed: int = 0
 
     def __attrs_post_init__(self) -> None:
-        require_positive(epochs=self.epochs, batch_size=self.batch_size, lora_rank=self.lora_rank)
-        if self.steps is not None:
-            require_positive(steps=self.steps)
+        counts = ("epochs", "steps", "batch_size", "lora_rank")
+        require_positive(**{k: v for k, v in asdict(self).items() if k in counts and v is not None})
         if not self.model.startswith("hf:"):
             raise InputError(f"only a local model can be trained: use hf:MODEL, not {self.model!r}")
         if self.method not in (None, *METHODS):

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import math
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -67,7 +68,7 @@ def train(
     claim_folder()
     arguments = TrainingArguments(
         output_dir=str(folder / "checkpoints"),
-        num_train_epochs=recipe.epochs,
+        num_train_epochs=recipe.epochs or min(10, math.ceil(1000 / size)),
         max_steps=recipe.steps or -1,
         per_device_train_batch_size=recipe.batch_size,
         per_device_eval_batch_size=recipe.batch_size,

@@ -58,6 +58,13 @@ for nodes in (60, 120, 200):
     seconds, path = timed(edit_path, triples[:200], triples[20:])
     print(f"200 triples on {nodes} nodes, a tenth changed: {seconds:.2f} s, exact: {path.is_exact}")
 
+unrelated = zip(
+    *([d.triples[:1] for d in gold[start : start + 100]] for start in (0, 100)), strict=True
+)
+kept = [(a, b) for a, b in unrelated if not set(a[0]) & set(b[0])]
+floor = kg.evaluate([a for a, _ in kept], [b for _, b in kept], metrics="g_bs")["g_bs"]
+print(f"G-BS of {len(kept)} pairs of triples that share no label: {floor:.3f}")
+
 PEER = """
 import ast, sys, bert_score
 bert_score.score(*zip(*ast.literal_eval(sys.stdin.read())), "FacebookAI/roberta-large", 17)

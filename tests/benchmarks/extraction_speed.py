@@ -14,7 +14,7 @@ from kgharvest_hf.prompting import PromptFormat
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
 data = data_folder()
-gold = random.Random(0).sample(kg.read_corpus(data / "webnlg/val.jsonl"), 40)
+gold = random.Random(0).sample(kg.read_corpus(data / "webnlg/val.jsonl"), 32)
 extractor = kg.load("extractor", "llm", model=f"hf:{MODEL}", examples=data / "webnlg/train.jsonl")
 tokenizer, model = AutoTokenizer.from_pretrained(MODEL), AutoModelForCausalLM.from_pretrained(MODEL)
 
