@@ -2,6 +2,7 @@ import asyncio
 import json
 import pickle
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -15,6 +16,8 @@ import kgharvest as kg
 from support import SMALL_CHAT, completion
 
 ANSWER = '{"answer": [["a", "b", "c"]]}'
+# A background job ignores SIGINT, and its children would inherit that.
+INTERRUPTIBLE = "import signal as s; s.signal(2, s.default_int_handler); import kgharvest.__main__"
 SECRET = "sk-secret-1234"
 
 
@@ -121,7 +124,8 @@ def test_a_dead_server_is_an_error():
         kg.extract("x", model=model)
 
 
-def test_a_killed_command_pays_for_nothing_twice(server, write, cli, cache):
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_command_pays_for_nothing_twice(server, write, cli, cache, stop):
     released = threading.Event()
 
     def script(body):
@@ -142,10 +146,11 @@ def test_a_killed_command_pays_for_nothing_twice(server, write, cli, cache):
         "--base-url",
         server.url,
     ]
-    with subprocess.Popen([sys.executable, "-m", "kgharvest", *command]) as process:
+    with subprocess.Popen([sys.executable, "-c", INTERRUPTIBLE, *command]) as process:
         while len(list(cache.glob("replies/*/[!.]*"))) < 10 and process.poll() is None:
             time.sleep(0.05)
-        process.kill()
+        process.send_signal(stop)
+        assert process.wait(30) in (130, -signal.SIGKILL)
     released.set()
     status, out, err = cli(*command)
     assert (status, len(server.bodies)) == (1, 14)

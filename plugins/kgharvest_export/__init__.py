@@ -6,8 +6,8 @@ from kgharvest_export.viewer import view
 __all__ = ["view"]
 
 _WRITERS = {
-    "ttl": ("rdf:turtle", "RDF as Turtle"),
-    "jsonld": ("rdf:json_ld", "RDF as JSON-LD"),
+    "ttl": ("rdf:TurtleWriter", "RDF as Turtle"),
+    "jsonld": ("rdf:JSONLDWriter", "RDF as JSON-LD"),
     "graphml": ("graphml:GraphMLWriter", "GraphML, for Gephi, yEd and networkx"),
     "neo4j": ("neo4j:Neo4jWriter", "a folder for neo4j-admin's import"),
     "csv": ("spreadsheet:csv", "a table to edit and read back"),

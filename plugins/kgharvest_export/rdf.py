@@ -1,60 +1,70 @@
 """RDF. Each fact is a plain triple, and a statement about it that holds its details."""
 
+from collections.abc import Iterator
 from decimal import Decimal
-from functools import partial
+from functools import cache
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
 import rdflib
-from attrs import frozen
 from rdflib import RDF, RDFS, Literal, Namespace, URIRef
-from rdflib.namespace import NamespaceManager
 
 from kgharvest import Graph
+from kgharvest.files import write_lines
 from kgharvest_export.details import with_details
 
 TERMS = Namespace("urn:kgharvest:term:")
+_PREFIXES = {"rdf": str(RDF), "rdfs": str(RDFS), "kg": str(TERMS)}
 
 
-class _FixedPrefixes(NamespaceManager):
-    """Left to invent prefixes, rdflib cuts IRIs in the middle of a percent escape."""
-
-    def compute_qname(self, uri: str, generate: bool = True) -> tuple[str, URIRef, str]:
-        return super().compute_qname(uri, generate=False)
-
-
-@frozen
-class RDFWriter:
-    """Writes one of rdflib's formats."""
-
-    syntax: str
+class TurtleWriter:
+    """Streams rdflib's terms. Its own serializer is slow, and cuts IRIs inside percent escapes."""
 
     def write(self, graph: Graph, path: Path) -> None:
-        """Write the file. A fact with over two entities lists them as `rdf:_1`, `rdf:_2` and on."""
+        """Write the file."""
+        write_lines(path, self._lines(graph))
+
+    def _lines(self, graph: Graph) -> Iterator[str]:
+        verb = cache(_prefixed)
+        yield from (f"@prefix {prefix}: <{space}> .\n" for prefix, space in _PREFIXES.items())
+        for subject, triples in groupby(_triples(graph), key=lambda triple: triple[0]):
+            said = " ;\n    ".join(f"{verb(p)} {o.n3()}" for _, p, o in triples)
+            yield f"\n{subject.n3()} {said} .\n"
+
+
+class JSONLDWriter:
+    """Writes expanded JSON-LD."""
+
+    def write(self, graph: Graph, path: Path) -> None:
+        """Write the file."""
         store = rdflib.Graph(store="SimpleMemory")
-        store.namespace_manager = _FixedPrefixes(store, bind_namespaces="core")
-        store.bind("kg", TERMS)
-        for space, names in (("entity", graph.entities), ("relation", graph.relations)):
-            for name in names:
-                store.add((_iri(space, name), RDFS.label, Literal(name)))
-        for fact, details in with_details(graph):
-            statement = _iri("fact", fact.relation, *fact.entities)
-            relation = _iri("relation", fact.relation)
-            ends = [_iri("entity", name) for name in fact.entities]
-            store.add((statement, RDF.predicate, relation))
-            if len(ends) == 2:
-                store.add((ends[0], relation, ends[1]))
-                kind, roles = RDF.Statement, [RDF.subject, RDF.object]
-            else:
-                kind, roles = TERMS.Fact, [URIRef(f"{RDF}_{n + 1}") for n in range(len(ends))]
-            for role, end in zip([RDF.type, *roles], [kind, *ends], strict=True):
-                store.add((statement, role, end))
-            for name, value in details.items():
-                # rdflib rounds a double to seven digits in Turtle, and leaves a decimal whole.
-                exact = Decimal(repr(value)) if isinstance(value, float) else value
-                store.add((statement, TERMS[name], Literal(exact)))
+        store += _triples(graph)
         with path.open("wb") as file:
-            store.serialize(file, self.syntax, encoding="utf-8")
+            store.serialize(file, "json-ld", encoding="utf-8")
+
+
+def _triples(graph: Graph) -> Iterator[tuple[URIRef, URIRef, URIRef | Literal]]:
+    entities = {name: _iri("entity", name) for name in graph.entities}
+    relations = {name: _iri("relation", name) for name in graph.relations}
+    for name, iri in (*entities.items(), *relations.items()):
+        yield iri, RDFS.label, Literal(name)
+    for fact, details in with_details(graph):
+        statement = _iri("fact", fact.relation, *fact.entities)
+        relation, ends = relations[fact.relation], [entities[name] for name in fact.entities]
+        if len(ends) == 2:
+            yield ends[0], relation, ends[1]
+            kind, roles = RDF.Statement, [RDF.subject, RDF.object]
+        else:
+            kind, roles = TERMS.Fact, [URIRef(f"{RDF}_{n + 1}") for n in range(len(ends))]
+        for role, end in zip(
+            [RDF.type, RDF.predicate, *roles], [kind, relation, *ends], strict=True
+        ):
+            yield statement, role, end
+        for name, value in details.items():
+            # Tools round a double when they write it again, and leave a decimal whole.
+            exact = Decimal(repr(value)) if isinstance(value, float) else value
+            yield statement, TERMS[name], Literal(exact)
 
 
 def _iri(kind: str, *names: str) -> URIRef:
@@ -62,5 +72,8 @@ def _iri(kind: str, *names: str) -> URIRef:
     return URIRef(":".join(["urn:kgharvest", kind, *(quote(name, safe="") for name in names)]))
 
 
-turtle = partial(RDFWriter, "turtle")
-json_ld = partial(RDFWriter, "json-ld")
+def _prefixed(iri: URIRef) -> str:
+    for prefix, space in _PREFIXES.items():
+        if iri.startswith(space):
+            return f"{prefix}:{iri.removeprefix(space)}"
+    return iri.n3()

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from multiprocessing.pool import ThreadPool
 from urllib.parse import urlsplit
 
 from kgharvest import InputError, ModelError, Reply, Request, require_positive
@@ -70,21 +71,23 @@ class OpenAIGenerator:
         from kgharvest_openai.chat import Chat
 
         chat = Chat(self.base_url, self.model, self._key(), self.timeout, self.retries)
-        # Threads, and not asyncio, so that this also works inside a notebook's event loop.
-        pool = ThreadPoolExecutor(self.concurrency)
-        try:
-            asked = {pool.submit(chat.ask, request): i for i, request in enumerate(requests)}
-            fatal = None
-            for future in as_completed(asked):
-                try:
-                    yield asked[future], future.result()
-                except ModelError as error:  # Replies in flight are paid for, so wait for them.
-                    fatal = fatal or error
-            if fatal:
-                raise fatal
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-            chat.close()
+
+        def ask(index: int) -> tuple[int, Reply | ModelError]:
+            try:
+                return index, chat.ask(requests[index])
+            except ModelError as error:
+                return index, error
+
+        fatal = None
+        # Threads work inside a notebook's event loop, and this pool's do not hold up a Ctrl-C.
+        with closing(chat), ThreadPool(self.concurrency) as pool:
+            for index, outcome in pool.imap_unordered(ask, range(len(requests))):
+                if isinstance(outcome, Reply):
+                    yield index, outcome
+                else:  # Replies in flight are paid for, so wait for them.
+                    fatal = outcome
+        if fatal:
+            raise fatal
 
 
 class MistralGenerator(OpenAIGenerator):
