@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import logging
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_cache_path
 
+from kgharvest.errors import InputError
 from kgharvest.files.text import atomic
 
 
@@ -28,11 +31,19 @@ class CacheEntry:
         return json.loads(body) if checksum == _digest(body) else None
 
     def write(self, value: object) -> None:
-        """Store the value, whole or not at all."""
+        """Store the value, whole or not at all. A full disk must not cost the run its result."""
         body = json.dumps(value)
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with atomic(self._path) as draft:
-            draft.write_text(f"{_digest(body)}\n{body}", "ascii")
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with atomic(self._path) as draft:
+                draft.write_text(f"{_digest(body)}\n{body}", "ascii")
+        except (OSError, InputError):
+            _warn_once(self._path.parents[2])
+
+
+@cache
+def _warn_once(root: Path) -> None:
+    logging.getLogger(__name__).warning("cannot write to the cache in %s: no run will resume", root)
 
 
 def _digest(text: str) -> str:

@@ -9,7 +9,8 @@ from kgharvest.evaluation.table import compare
 from kgharvest.files.reports import report_json, report_writer
 from kgharvest.registry import load
 
-_METRIC_OPTIONS = {"g_bs": ["model", "layer"], "gm_gbs": ["model", "layer", "threshold"]}
+_ENCODER_OPTIONS = ["model", "layer", "device", "precision"]
+_METRIC_OPTIONS = {"g_bs": _ENCODER_OPTIONS, "gm_gbs": [*_ENCODER_OPTIONS, "threshold"]}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,16 +26,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", help="the model of g_bs and gm_gbs (default: roberta-large)")
     add("--layer", type=int, help="its layer (default: bert-score's choice)")
     add("--threshold", type=float, help="the G-BS that gm_gbs counts as a match (default: 0.95)")
+    options.add_device_options(parser)
 
 
 def run(arguments: Namespace) -> None:
     """Score each system, and print the reports."""
     options.protect_inputs(arguments.output, arguments.gold, *arguments.pred)
     save = report_writer(arguments.output, arguments.by) if arguments.output else None
-    metrics = [
-        load("metric", spec, **options.chosen(arguments, *_METRIC_OPTIONS.get(spec, ())))
-        for spec in map(str.strip, arguments.metrics.split(","))
-    ]
+    metrics = []
+    for spec in map(str.strip, arguments.metrics.split(",")):
+        names = _METRIC_OPTIONS.get(spec.partition(":")[0], ())
+        metrics.append(load("metric", spec, **options.chosen(arguments, *names)))
     reports = {
         path: evaluate(path, arguments.gold, metrics=metrics, protocol=arguments.protocol)
         for path in arguments.pred

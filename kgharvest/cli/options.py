@@ -10,11 +10,17 @@ from kgharvest.errors import InputError
 from kgharvest.registry import load
 
 
-def add_model_options(parser: ArgumentParser) -> None:
-    """Add the options that say where models run."""
-    group = parser.add_argument_group("where models run")
+def add_device_options(parser: ArgumentParser) -> None:
+    """Add the options for a model on this machine."""
+    group = parser.add_argument_group("local models")
     group.add_argument("--device", help="cpu, cuda, cuda:N or mps (default: the best here)")
     group.add_argument("--precision", help="fp32, bf16 or fp16 (default: the fastest sound one)")
+
+
+def add_model_options(parser: ArgumentParser) -> None:
+    """Add the options that say where models run: here, on a server or on a cluster."""
+    add_device_options(parser)
+    group = parser.add_argument_group("other machines")
     group.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
     group.add_argument("--api-key-env", metavar="NAME", help="the variable that holds its key")
     group.add_argument("--ray", metavar="ADDRESS", help="a Ray cluster; 'local' starts one")
