@@ -5,6 +5,8 @@ from typing import Any
 
 from kgharvest import Message
 
+_NO_SYSTEM_TURN = ("[INST]", "<start_of_turn>")
+
 
 class PromptFormat:
     """Lays out conversations for generation and for training alike.
@@ -39,8 +41,9 @@ class PromptFormat:
         return content
 
     def _chat(self, turns: list[dict[str, str]]) -> str:
-        # Mistral's templates refuse a system turn, or move it to the last user turn.
-        if turns[0]["role"] == "system" and "[INST]" in str(self.tokenizer.chat_template):
+        # Mistral's and Gemma's templates refuse a system turn, or move it to the last user turn.
+        template = str(self.tokenizer.chat_template)
+        if turns[0]["role"] == "system" and any(mark in template for mark in _NO_SYSTEM_TURN):
             system, first, *rest = turns
             turns = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
         return str(
