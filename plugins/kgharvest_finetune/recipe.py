@@ -22,7 +22,7 @@ class Recipe:
         learning_rate: By default 7e-4 for LoRA, 3e-4 for an encoder-decoder, and 5e-5 for all
             of a causal model.
         shots: Each training prompt shows from none to this many retrieved examples, so that the
-            model works alone and also learns to follow a pool.
+            model works with or without a pool.
         paper_instruction: Train with the `mistral` extractor's instruction, and not with `llm`'s.
         lora_rank: The adapter's rank. Its alpha is twice that.
         lora_dropout: Dropout on the adapter's input.
