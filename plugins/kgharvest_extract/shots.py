@@ -4,10 +4,11 @@ import math
 import random
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgharvest import Document, InputError, words
 
@@ -31,25 +32,25 @@ class Retriever:
             sizes[indices] += self._rarity[term]
         self._norms = np.sqrt(sizes)
 
-    def pick(self, text: str, count: int, excluded: Sequence[int] = ()) -> list[Document]:
+    def pick(self, text: str, count: int) -> list[Document]:
         """Return up to `count` examples, with the most useful last, next to the text."""
+        return [self._examples[index] for index in islice(self.search(text), count)][::-1]
+
+    def search(self, text: str, excluded: NDArray[np.bool_] | None = None) -> Iterator[int]:
+        """Yield the index of the example that adds most to those before it, until none is left."""
         weights = {term: self._rarity[term] for term in _terms(text) if term in self._rarity}
         overlap = np.zeros(len(self._examples))
         for term, weight in weights.items():
             overlap[self._holders[term]] += weight
-        overlap[list(excluded)] = -np.inf
-        chosen = []
-        for _ in range(count):
-            best = int(np.argmax(overlap / self._norms))
-            if overlap[best] == -np.inf:
-                break
+        if excluded is not None:
+            overlap[excluded] = -np.inf
+        while overlap[best := int(np.argmax(overlap / self._norms))] > -np.inf:
+            yield best
             overlap[best] = -np.inf
-            chosen.append(self._examples[best])
-            for term in _terms(chosen[-1].text):
+            for term in _terms(self._examples[best].text):
                 if term in weights:
                     overlap[self._holders[term]] -= weights[term] * (1 - _COVERED)
                     weights[term] *= _COVERED
-        return chosen[::-1]
 
 
 def _terms(text: str) -> list[str]:

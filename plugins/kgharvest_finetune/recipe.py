@@ -34,9 +34,9 @@ class Recipe:
     method: str | None = None
     epochs: int | None = None
     steps: int | None = None
-    batch_size: int = 4
+    batch_size: int = 2
     learning_rate: float | None = None
-    shots: int = 2
+    shots: int = 4
     paper_instruction: bool = False
     lora_rank: int = 16
     lora_dropout: float = 0.0

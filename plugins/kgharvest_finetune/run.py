@@ -59,7 +59,7 @@ def finetune(
     require_extra("finetune", "peft", "accelerate")
     from kgharvest_finetune.training import train
 
-    scores = train(recipe, pool, size, checks, folder, lambda: _write_record(folder, run))
+    scores = train(recipe, pool[:size], checks, folder, lambda: _write_record(folder, run))
     if checks:
         predicted = kg.extract(checks, model=f"hf:{folder}")
         scores["validation_t_f1"] = kg.evaluate(predicted, checks, metrics="t_f1")["t_f1"]

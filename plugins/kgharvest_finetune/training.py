@@ -3,6 +3,7 @@
 import inspect
 import json
 import math
+import random
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -26,7 +27,9 @@ from transformers.trainer_callback import PrinterCallback
 
 from kgharvest import Document, InputError
 from kgharvest_extract.task import INSTRUCTION, PAPER_INSTRUCTION, RECORD_KEY, Task
-from kgharvest_finetune.examples import Encoder, with_shots
+from kgharvest_finetune.conversations import conversations
+from kgharvest_finetune.disguise import Disguiser
+from kgharvest_finetune.encoding import Encoder, Row
 from kgharvest_finetune.recipe import Recipe
 from kgharvest_hf.device import Placement
 from kgharvest_hf.hub import model_file
@@ -34,22 +37,21 @@ from kgharvest_hf.loading import context_length, load_language_model, pretrained
 from kgharvest_hf.prompting import PromptFormat
 
 CHECKPOINT_SECONDS = 120.0
+_LONG_ROW = 1024
+"""Past this many tokens, training gives up some speed to save memory."""
 
 
 def train(
     recipe: Recipe,
-    pool: Sequence[Document],
-    size: int,
+    examples: Sequence[Document],
     checks: Sequence[Document],
     folder: Path,
     claim_folder: Callable[[], None],
 ) -> dict[str, float]:
-    """Train on the pool's first `size` documents, save the model, and return its last losses."""
+    """Train on the examples, save the model, and return its last losses."""
     set_seed(recipe.seed)
     placement = Placement.choose()
     model, learning_rate = _trainable_model(recipe, placement)
-    if placement.device.type == "cpu":  # The fused kernel's backward pass is the slower one there.
-        model.set_attn_implementation("eager")
     tokenizer = pretrained(AutoTokenizer, recipe.base)
     task = Task(PAPER_INSTRUCTION if recipe.paper_instruction else INSTRUCTION)
     two_halves = model.config.is_encoder_decoder
@@ -63,20 +65,27 @@ def train(
         can_skip_logits="logits_to_keep" in inspect.signature(plain.forward).parameters
         and torch.cuda.device_count() < 2,
     )
-    examples = [encoder.encode(*e) for e in with_shots(pool, size, recipe.shots, recipe.seed)]
-    check_examples = [encoder.encode(document) for document in checks]
+    rows = _rows(examples, recipe, encoder)
+    check_rows = [row for check in checks for row in encoder.encode([check])]
     claim_folder()
+    on_cpu = placement.device.type == "cpu"
+    are_long = max(len(row["input_ids"]) for row in rows) > _LONG_ROW
+    if on_cpu and not are_long:  # The fused kernel's backward pass is the slower one there.
+        model.set_attn_implementation("eager")
+    # One row keeps a CPU busy, and needs no padding and little memory.
+    at_once = 1 if on_cpu else recipe.batch_size
     arguments = TrainingArguments(
         output_dir=str(folder / "checkpoints"),
-        num_train_epochs=recipe.epochs or min(10, math.ceil(1000 / size)),
+        num_train_epochs=1,
         max_steps=recipe.steps or -1,
-        per_device_train_batch_size=recipe.batch_size,
-        per_device_eval_batch_size=recipe.batch_size,
+        per_device_train_batch_size=at_once,
+        per_device_eval_batch_size=at_once,
+        gradient_accumulation_steps=recipe.batch_size // at_once,
+        gradient_checkpointing=are_long,
         learning_rate=learning_rate,
         warmup_steps=0.03,
-        train_sampling_strategy="group_by_length",
         bf16=placement.precision == "bf16",
-        use_cpu=placement.device.type == "cpu",
+        use_cpu=on_cpu,
         eval_strategy="steps" if checks else "no",
         eval_steps=0.2,
         prediction_loss_only=True,
@@ -92,7 +101,7 @@ def train(
     )
     progress = _Progress()
     trainer = Trainer(
-        model, arguments, encoder.collate, examples, check_examples, callbacks=[progress]
+        model, arguments, encoder.collate, rows, check_rows, callbacks=[progress]
     )
     trainer.remove_callback(PrinterCallback)
     trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
@@ -101,6 +110,18 @@ def train(
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return losses
+
+
+def _rows(examples: Sequence[Document], recipe: Recipe, encoder: Encoder) -> list[Row]:
+    """Return every epoch's rows. Each groups and disguises the examples anew."""
+    chance = random.Random(recipe.seed)
+    disguise = Disguiser(examples, chance)
+    return [
+        row
+        for _ in range(recipe.epochs or min(10, math.ceil(1000 / len(examples))))
+        for conversation in conversations(examples, recipe.shots, chance)
+        for row in encoder.encode(*disguise(conversation))
+    ]
 
 
 def _trainable_model(recipe: Recipe, placement: Placement) -> tuple[Any, float]:
