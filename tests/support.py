@@ -15,6 +15,10 @@ CAPITAL = kg.Relation(
     name="capital",
     paraphrases=["The capital of {country} is {city}."],
 )
+LIKES = [
+    kg.Document(f"{who} likes {what}.", [(who, "likes", what)])
+    for who, what in [("Al", "tea"), ("Bo", "jam"), ("Cy", "rum"), ("Di", "pie")]
+]
 
 
 class Scripted:

@@ -81,7 +81,7 @@ def train(
         per_device_train_batch_size=at_once,
         per_device_eval_batch_size=at_once,
         gradient_accumulation_steps=recipe.batch_size // at_once,
-        gradient_checkpointing=are_long,
+        activation_checkpointing=are_long,
         learning_rate=learning_rate,
         warmup_steps=0.03,
         bf16=placement.precision == "bf16",
@@ -100,9 +100,7 @@ def train(
         seed=recipe.seed,
     )
     progress = _Progress()
-    trainer = Trainer(
-        model, arguments, encoder.collate, rows, check_rows, callbacks=[progress]
-    )
+    trainer = Trainer(model, arguments, encoder.collate, rows, check_rows, callbacks=[progress])
     trainer.remove_callback(PrinterCallback)
     trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
     losses = {"validation_loss": trainer.evaluate()["eval_loss"]} if checks else {}
