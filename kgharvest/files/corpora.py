@@ -145,10 +145,8 @@ def _table_records(path: Path) -> Records:
     found: dict[str, tuple[str, dict[str, Any]]] = {}
     for line, row in read_triple_table(path):
         triple = [row.pop(name) for name in ("subject", "relation", "object")]
-        if column := next((name for name in ID_COLUMNS if name in row), None):
-            row["id"] = row.pop(column).strip()
-            if not row["id"]:
-                raise InputError(f"{path}:{line}: the row has no {column}")
+        if (column := rename_id_column(row)) and not row["id"]:
+            raise InputError(f"{path}:{line}: the row has no {column}")
         key = row.get("id", row.get("text", ""))
         _, record = found.setdefault(key, (f"{path}:{line}", row | {"triples": []}))
         if "".join(triple).strip():
@@ -156,6 +154,13 @@ def _table_records(path: Path) -> Records:
             if not all(map(str.strip, triple)):
                 found[key] = f"{path}:{line}", record
     return iter(found.values())
+
+
+def rename_id_column(row: dict[str, str]) -> str | None:
+    """Move a row's document id to the key `id`, and return the column that held it, if any."""
+    if column := next((name for name in ID_COLUMNS if name in row), None):
+        row["id"] = row.pop(column).strip()
+    return column
 
 
 def document_record(document: Document) -> dict[str, Any]:

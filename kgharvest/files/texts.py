@@ -11,7 +11,7 @@ from attrs import evolve
 
 from kgharvest.document import Document
 from kgharvest.errors import InputError
-from kgharvest.files.corpora import ID_COLUMNS, Records, corpus_records, documents_from
+from kgharvest.files.corpora import Records, corpus_records, documents_from, rename_id_column
 from kgharvest.files.tables import TABLE_SUFFIXES, read_table
 from kgharvest.files.text import read_text
 from kgharvest.graph import StrPath
@@ -98,6 +98,5 @@ def _rows(path: Path, column: str) -> Iterator[tuple[str, dict[str, str]]]:
     for line, row in read_table(path, lambda names: column in names, expected):
         row["text"] = row.pop(column)
         row.pop("triples", None)
-        if name := next((name for name in ID_COLUMNS if name in row), None):
-            row["id"] = row.pop(name)
+        rename_id_column(row)
         yield f"{path}:{line}", row
