@@ -116,7 +116,7 @@ def _rows(examples: Sequence[Document], recipe: Recipe, encoder: Encoder) -> lis
     disguise = Disguiser(examples, chance)
     return [
         row
-        for _ in range(recipe.epochs or min(10, math.ceil(1000 / len(examples))))
+        for _ in range(recipe.epochs or min(10, math.ceil(2000 / len(examples))))
         for conversation in conversations(examples, recipe.shots, chance)
         for row in encoder.encode(*disguise(conversation))
     ]
