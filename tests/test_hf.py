@@ -1,10 +1,13 @@
 import json
 
+import peft
 import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 import kgharvest as kg
+from kgharvest_hf.device import Placement
+from kgharvest_hf.loading import load_language_model
 from kgharvest_hf.prompting import PromptFormat
 from support import SMALL_CHAT
 
@@ -78,6 +81,10 @@ def test_the_mistral_set_up_runs_and_an_overlong_prompt_fails_alone(tiny_mistral
     assert "the model reads 1024" in documents[1].problems[0].detail
 
 
+def test_a_model_fetches_no_kernels_from_the_hub(tiny_mistral):
+    assert not load_language_model(str(tiny_mistral["base"]), Placement.choose()).use_kernels
+
+
 def test_a_text_cannot_end_its_turn():
     tokenizer = AutoTokenizer.from_pretrained(SMALL_CHAT)
     layout = PromptFormat(tokenizer, is_encoder_decoder=False)
@@ -101,8 +108,27 @@ def test_a_real_model_extracts_within_a_schema():
 def test_wrong_models_name_the_cause(tiny_bert, tiny_mistral):
     with pytest.raises(kg.ModelError, match="is a masked LM"):
         kg.extract("x", model=f"hf:{tiny_bert}")
+    for strength, cause in ((0.5, "is not an adapter"), (50, "must be 0 to 1")):
+        with pytest.raises(kg.InputError, match=cause):
+            kg.load("generator", f"hf:{tiny_mistral['base']}", adapter_strength=strength)
     with pytest.raises(kg.InputError, match="need a CUDA device"):
         kg.extract(
             "x",
             model=kg.load("generator", f"hf:{tiny_mistral['base']}", four_bit=True, device="cpu"),
         )
+
+
+@pytest.mark.parametrize("strength", [0, 0.5, 1])
+def test_adapter_strength_moves_the_weights_that_share_of_the_way(tiny_mistral, tmp_path, strength):
+    base = AutoModelForCausalLM.from_pretrained(tiny_mistral["base"])
+    before = {name: weight.clone() for name, weight in base.state_dict().items()}
+    lora = peft.LoraConfig(target_modules=["v_proj"], init_lora_weights=False)
+    adapted = peft.get_peft_model(base, lora)
+    adapted.save_pretrained(tmp_path)
+    after = adapted.merge_and_unload().state_dict()
+    loaded = load_language_model(
+        str(tmp_path), Placement.choose("cpu", "fp32"), adapter_strength=strength
+    )
+    assert any(not after[name].equal(before[name]) for name in before)
+    for name, weight in loaded.state_dict().items():
+        assert weight.allclose(before[name].lerp(after[name], strength), atol=1e-6)

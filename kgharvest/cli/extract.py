@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--text-column", default="text", metavar="NAME", help="default: text")
     add("--passage-chars", type=int, metavar="N", help="longer texts are split (default: 800)")
     add("--four-bit", action="store_const", const=True, help="4-bit weights, on CUDA")
+    add("--adapter-strength", type=float, metavar="SHARE", help="of a LoRA adapter, from 0 to 1")
     add("-o", "--output", metavar="FILE", help="a .jsonl corpus, or a merged graph in any format")
     options.add_model_options(parser)
 
@@ -33,7 +34,9 @@ def run(arguments: Namespace) -> int:
     documents = read_texts(*arguments.files, text_column=arguments.text_column)
     options.protect_inputs(arguments.output, *arguments.files, arguments.examples, arguments.schema)
     save = corpus_writer(arguments.output) if arguments.output else None
-    where = options.chosen(arguments, "base_url", "api_key_env", "device", "precision", "four_bit")
+    where = options.chosen(
+        arguments, "base_url", "api_key_env", "device", "precision", "four_bit", "adapter_strength"
+    )
     if where and not arguments.model:
         raise InputError(f"--{next(iter(where)).replace('_', '-')} needs --model")
     model = load("generator", arguments.model, **where) if arguments.model else None

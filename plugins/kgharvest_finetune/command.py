@@ -1,7 +1,7 @@
 """`kgharvest finetune`."""
 
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 from attrs import evolve, fields_dict
 
@@ -21,9 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--method", choices=METHODS)
     add("--epochs", type=int, metavar="N")
     add("--steps", type=int, metavar="N")
-    add("--batch-size", type=int, metavar="N")
+    add("--batch-size", type=int, metavar="N", help="conversations in a step")
     add("--learning-rate", type=float, metavar="RATE")
     add("--shots", type=int, metavar="K", help="the most examples in a training prompt")
+    add("--disguise", action=BooleanOptionalAction, help="vary names in some examples (default)")
     add("--seed", type=int, metavar="N")
 
 

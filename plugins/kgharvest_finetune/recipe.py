@@ -16,18 +16,20 @@ class Recipe:
         method: `lora`, `qlora` (NF4, on CUDA) or `full`. By default LoRA for a causal model and
             full training for an encoder-decoder.
         epochs: Passes over the examples. By default one, or for a small corpus enough to see
-            1,000 examples, up to ten.
+            2,000 examples, up to ten.
         steps: Train for this many batches instead.
-        batch_size: Examples in a step.
+        batch_size: Conversations in a step.
         learning_rate: By default 7e-4 for LoRA, 3e-4 for an encoder-decoder, and 5e-5 for all
             of a causal model.
-        shots: Each training prompt shows from none to this many retrieved examples, so that the
-            model works with or without a pool.
+        shots: A conversation is an example and this many retrieved ones before it. Every answer
+            in it is trained, so the model works with or without a pool.
+        disguise: Swap words and rename relations in some conversations, so that the model learns
+            to read its text and to follow its shots.
         paper_instruction: Train with the `mistral` extractor's instruction, and not with `llm`'s.
         lora_rank: The adapter's rank. Its alpha is twice that.
         lora_dropout: Dropout on the adapter's input.
         lora_head: Adapt the vocabulary head as well as all projections.
-        seed: Seeds the sample, the shots, the order and the adapter.
+        seed: Seeds the sample, the shots, the disguises, the order and the adapter.
     """
 
     model: str = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -37,6 +39,7 @@ class Recipe:
     batch_size: int = 2
     learning_rate: float | None = None
     shots: int = 4
+    disguise: bool = True
     paper_instruction: bool = False
     lora_rank: int = 16
     lora_dropout: float = 0.0
@@ -66,6 +69,7 @@ PAPER = Recipe(
     batch_size=8,
     learning_rate=2.5e-5,
     shots=0,
+    disguise=False,
     paper_instruction=True,
     lora_rank=8,
     lora_dropout=0.05,

@@ -34,7 +34,7 @@ def finetune(
         corpus: Texts with their triples.
         output: A new folder. It becomes an ordinary Hugging Face model or adapter.
         recipe: How to train, such as `PAPER`.
-        limit: Train on a seeded random sample of this size. Shots still come from the whole corpus.
+        limit: Train on a seeded random sample of this size.
         validation: A corpus to validate on a sample of. By default a twentieth of the examples,
             and at most 50, are held out.
         settings: Changes to the recipe, such as `model="hf:google/flan-t5-base"`.
@@ -61,7 +61,8 @@ def finetune(
 
     scores = train(recipe, pool[:size], checks, folder, lambda: _write_record(folder, run))
     if checks:
-        predicted = kg.extract(checks, model=f"hf:{folder}")
+        trained = kg.load("generator", f"hf:{folder}", four_bit=recipe.method == "qlora")
+        predicted = kg.extract(checks, model=trained)
         scores["validation_t_f1"] = kg.evaluate(predicted, checks, metrics="t_f1")["t_f1"]
     write_lines(folder / "README.md", _model_card(recipe, size, len(checks), scores))
     _write_record(folder, run | {"scores": scores})

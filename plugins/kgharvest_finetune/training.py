@@ -113,7 +113,7 @@ def train(
 def _rows(examples: Sequence[Document], recipe: Recipe, encoder: Encoder) -> list[Row]:
     """Return every epoch's rows. Each groups and disguises the examples anew."""
     chance = random.Random(recipe.seed)
-    disguise = Disguiser(examples, chance)
+    disguise = Disguiser(examples, chance) if recipe.disguise else lambda plain: (plain, set())
     return [
         row
         for _ in range(recipe.epochs or min(10, math.ceil(2000 / len(examples))))

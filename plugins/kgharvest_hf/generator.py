@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-from kgharvest import ModelError, Reply, Request
-from kgharvest_hf.hub import model_file, model_identity
+from kgharvest import InputError, ModelError, Reply, Request
+from kgharvest_hf.hub import adapter_config, model_file, model_identity
 
 if TYPE_CHECKING:
     from kgharvest_hf.model import LanguageModel
@@ -22,17 +22,29 @@ class HFGenerator:
         device: `cpu`, `cuda`, `cuda:N` or `mps`. By default the best one here.
         precision: `fp32`, `bf16` or `fp16`. By default bf16 where the hardware has it.
         four_bit: Load the weights in 4 bits. This needs CUDA and the `4bit` extra.
+        adapter_strength: How much of a LoRA adapter to apply, from 0 (its base alone) to 1. By
+            default all of it, unless the extractor knows better.
     """
 
     model: str
     device: str | None = field(default=None, kw_only=True)
     precision: str | None = field(default=None, kw_only=True)
     four_bit: bool = field(default=False, kw_only=True)
+    adapter_strength: float | None = field(default=None, kw_only=True)
+
+    def __attrs_post_init__(self) -> None:
+        if self.adapter_strength is None:
+            return
+        if not 0 <= self.adapter_strength <= 1:
+            raise InputError(f"the adapter strength must be 0 to 1, not {self.adapter_strength}")
+        if not adapter_config(self.model):
+            raise InputError(f"{self.model} is not an adapter, so it has no adapter strength")
 
     @property
     def name(self) -> str:
-        """The model, and any precision that was asked for."""
-        settings = [self.precision, "4-bit" if self.four_bit else None]
+        """The model, and any setting that changes its replies."""
+        strength = None if self.adapter_strength is None else f"at {self.adapter_strength}"
+        settings = [strength, self.precision, "4-bit" if self.four_bit else None]
         return " ".join([f"hf:{model_identity(self.model)}", *filter(None, settings)])
 
     def generate(self, requests: Sequence[Request]) -> Iterator[tuple[int, Reply]]:
@@ -49,4 +61,5 @@ def _load(settings: HFGenerator, _name: str) -> "LanguageModel":
     from kgharvest_hf.model import LanguageModel
 
     placement = Placement.choose(settings.device, settings.precision)
-    return LanguageModel(settings.model, placement, settings.four_bit)
+    strength = 1.0 if settings.adapter_strength is None else settings.adapter_strength
+    return LanguageModel(settings.model, placement, settings.four_bit, strength)

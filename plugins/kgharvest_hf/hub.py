@@ -37,6 +37,11 @@ def model_json(model: str, filename: str) -> dict[str, Any] | None:
         raise ModelError(f"{path} is damaged: {error}") from None
 
 
+def adapter_config(model: str) -> dict[str, Any] | None:
+    """Return an adapter's settings, or None for a whole model."""
+    return None if model_file(model, "config.json") else model_json(model, "adapter_config.json")
+
+
 def model_identity(model: str) -> str:
     """Name a model so that a folder whose files change gets a new name."""
     if not Path(model).is_dir():

@@ -8,7 +8,7 @@ import transformers
 
 from kgharvest import InputError, ModelError, PluginError
 from kgharvest_hf.device import Placement
-from kgharvest_hf.hub import model_json
+from kgharvest_hf.hub import adapter_config
 
 
 def pretrained(auto_class: Any, model: str, **options: Any) -> Any:
@@ -28,6 +28,11 @@ def pretrained(auto_class: Any, model: str, **options: Any) -> Any:
             logging.set_tqdm_hook(previous_hook)
 
 
+def pretrained_network(auto_class: Any, model: str, **options: Any) -> Any:
+    """Load weights. On a GPU, transformers would otherwise fetch and run code from the hub."""
+    return pretrained(auto_class, model, use_kernels=False, **options)
+
+
 def _quiet_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     return factory(*args, **kwargs | {"disable": True})
 
@@ -39,9 +44,11 @@ def require_extra(extra: str, *modules: str) -> None:
             raise PluginError(f"{module} is missing: install kgharvest with the [{extra}] extra")
 
 
-def load_language_model(model: str, placement: Placement, *, four_bit: bool = False) -> Any:
-    """Load a causal or encoder-decoder model, with its LoRA adapter merged in if it is one."""
-    adapter = None if model_json(model, "config.json") else model_json(model, "adapter_config.json")
+def load_language_model(
+    model: str, placement: Placement, *, four_bit: bool = False, adapter_strength: float = 1.0
+) -> Any:
+    """Load a causal or encoder-decoder model, or a LoRA adapter together with its base."""
+    adapter = adapter_config(model)
     base = adapter["base_model_name_or_path"] if adapter else model
     config = pretrained(transformers.AutoConfig, base)
     if any(name.endswith("MaskedLM") for name in config.architectures or ()):
@@ -63,17 +70,28 @@ def load_language_model(model: str, placement: Placement, *, four_bit: bool = Fa
         if config.is_encoder_decoder
         else transformers.AutoModelForCausalLM
     )
-    network = pretrained(auto_class, base, **options)
+    network = pretrained_network(auto_class, base, **options)
     if adapter:
-        require_extra("finetune", "peft")
-        from peft import PeftModel
-
-        head = network.get_output_embeddings()
-        # An adapter on a tied head must not be merged into the input embeddings too.
-        head.weight = torch.nn.Parameter(head.weight.detach().clone())
-        network.config.tie_word_embeddings = False
-        network = PeftModel.from_pretrained(network, model).merge_and_unload()
+        adapted = _adapted(network, model, adapter_strength)
+        # Rounding merged weights to four bits again would wipe out most of the adapter.
+        network = adapted.get_base_model() if four_bit else adapted.merge_and_unload()
     return network if four_bit else network.to(placement.device)
+
+
+def _adapted(network: Any, adapter: str, strength: float) -> Any:
+    require_extra("finetune", "peft")
+    from peft import PeftModel
+    from peft.tuners.lora import LoraLayer
+
+    head = network.get_output_embeddings()
+    # An adapter on a tied head must not be merged into the input embeddings too.
+    head.weight = torch.nn.Parameter(head.weight.detach().clone())
+    network.config.tie_word_embeddings = False
+    adapted = PeftModel.from_pretrained(network, adapter)
+    for module in adapted.modules():
+        if isinstance(module, LoraLayer):
+            module.scale_layer(strength)
+    return adapted
 
 
 def context_length(config: Any) -> int:

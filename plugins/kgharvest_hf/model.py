@@ -19,8 +19,10 @@ from kgharvest_hf.prompting import PromptFormat
 class LanguageModel:
     """A causal or encoder-decoder model, with its tokenizer and prompt format."""
 
-    def __init__(self, model: str, placement: Placement, four_bit: bool) -> None:
-        self._network = load_language_model(model, placement, four_bit=four_bit)
+    def __init__(self, model: str, placement: Placement, four_bit: bool, strength: float) -> None:
+        self._network = load_language_model(
+            model, placement, four_bit=four_bit, adapter_strength=strength
+        )
         speed_up(self._network, placement)
         config = self._config = self._network.config
         self._tokenizer = pretrained(AutoTokenizer, model)

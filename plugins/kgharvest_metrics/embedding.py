@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from kgharvest import InputError, Trial
 from kgharvest_hf.device import Placement, equal_length_batches, speed_up
-from kgharvest_hf.loading import context_length, pretrained
+from kgharvest_hf.loading import context_length, pretrained, pretrained_network
 
 _GRAPHS_AT_ONCE = 256
 _PAIRS_AT_ONCE = 64
@@ -33,7 +33,7 @@ class _Encoder:
         spacing = {"add_prefix_space": True} if config.model_type in ("roberta", "gpt2") else {}
         self._tokenizer = pretrained(AutoTokenizer, model, **spacing)
         self._max_length = min(self._tokenizer.model_max_length, context_length(config) - 2, 512)
-        self._network = pretrained(AutoModel, model, config=config, dtype=torch.float32)
+        self._network = pretrained_network(AutoModel, model, config=config, dtype=torch.float32)
         self._placement = placement
         speed_up(self._network.to(placement.device), placement)
 

@@ -9,7 +9,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from kgharvest import ModelError
 from kgharvest_hf.device import FastLinear, Placement, equal_length_batches, speed_up
-from kgharvest_hf.loading import pretrained
+from kgharvest_hf.loading import pretrained, pretrained_network
 from kgharvest_mlm.network import Question
 
 
@@ -20,7 +20,7 @@ class AnyNetwork:
         tokenizer = pretrained(AutoTokenizer, model)
         if tokenizer.mask_token_id is None:
             raise ModelError(f"{model} is not a masked LM: it has no mask token")
-        network, report = pretrained(
+        network, report = pretrained_network(
             AutoModelForMaskedLM, model, dtype=torch.float32, output_loading_info=True
         )
         if report["missing_keys"]:

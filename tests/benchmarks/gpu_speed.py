@@ -41,7 +41,9 @@ def scoring(folder):
     scorer = kg.load("scorer", f"mlm:{folder}")
     kg.score(relation, pairs[:5], scorer=scorer)
     measure(f"scoring {len(pairs[5:])} facts", kg.score, relation, pairs[5:], scorer=scorer)
-    model = hf.AutoModelForMaskedLM.from_pretrained(folder, dtype=torch.float32).cuda()
+    model = hf.AutoModelForMaskedLM.from_pretrained(
+        folder, dtype=torch.float32, use_kernels=False
+    ).cuda()
 
     @torch.no_grad()
     def passes():
@@ -63,7 +65,7 @@ def extraction(folder):
     replies = measure("128 answers", kg.generate, generator, requests)
     print(f"  {sum(reply.output_tokens for reply in replies)} tokens written")
     tokenizer = hf.AutoTokenizer.from_pretrained(folder, padding_side="left")
-    model = hf.AutoModelForCausalLM.from_pretrained(folder).cuda()
+    model = hf.AutoModelForCausalLM.from_pretrained(folder, use_kernels=False).cuda()
     layout = PromptFormat(tokenizer, is_encoder_decoder=False)
 
     def plain(requests, size):
