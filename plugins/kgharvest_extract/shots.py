@@ -37,14 +37,20 @@ class Retriever:
         return [self._examples[index] for index in islice(self.search(text), count)][::-1]
 
     def search(self, text: str, excluded: NDArray[np.bool_] | None = None) -> Iterator[int]:
-        """Yield the index of the example that adds most to those before it, until none is left."""
+        """Yield the index of the example that adds most to those before it, until none is left.
+
+        The caller may mark more examples as `excluded` between results.
+        """
         weights = {term: self._rarity[term] for term in _terms(text) if term in self._rarity}
         overlap = np.zeros(len(self._examples))
         for term, weight in weights.items():
             overlap[self._holders[term]] += weight
-        if excluded is not None:
-            overlap[excluded] = -np.inf
-        while overlap[best := int(np.argmax(overlap / self._norms))] > -np.inf:
+        while True:
+            if excluded is not None:
+                overlap[excluded] = -np.inf
+            best = int(np.argmax(overlap / self._norms))
+            if overlap[best] == -np.inf:
+                return
             yield best
             overlap[best] = -np.inf
             for term in _terms(self._examples[best].text):

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-from attrs import evolve, fields_dict
+from attrs import fields_dict
 
 from kgharvest_finetune import PAPER, Recipe, finetune
 from kgharvest_finetune.recipe import METHODS
@@ -31,13 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     """Train, and print the validation scores."""
     given = {k: v for k, v in vars(arguments).items() if k in fields_dict(Recipe) and v is not None}
-    recipe = evolve(PAPER if arguments.preset else Recipe(), **given)
     scores = finetune(
         arguments.file,
         arguments.output,
-        recipe,
+        PAPER if arguments.preset else None,
         limit=arguments.limit,
         validation=arguments.validation,
+        **given,
     )
     for name, value in scores.items():
         print(f"{name}: {value:.4f}")

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 import numpy as np
 
@@ -10,41 +11,48 @@ from kgharvest import Document
 from kgharvest_extract.shots import Retriever
 
 _SHARE_WITH_KNOWN_SUBJECTS = 0.25
+_SEARCHED_AT_ONCE = 20_000
+"""Each search scans this many examples, so a cap keeps the whole job linear."""
 
 
 def conversations(
     examples: Sequence[Document], shots: int, chance: random.Random
 ) -> Iterator[list[Document]]:
-    """Yield every example once, each conversation being some retrieved shots and their text.
+    """Yield every example once, each conversation being some retrieved shots and their text."""
+    shuffled = chance.sample(examples, len(examples))
+    for start in range(0, len(shuffled), _SEARCHED_AT_ONCE):
+        yield from _grouped(shuffled[start : start + _SEARCHED_AT_ONCE], shots, chance)
 
-    Most texts get no shot about the same subject, or the model would learn only to copy an answer.
-    """
+
+def _grouped(
+    examples: Sequence[Document], shots: int, chance: random.Random
+) -> Iterator[list[Document]]:
     retriever, taken = Retriever(examples), np.zeros(len(examples), dtype=bool)
-    about: dict[object, list[int]] = defaultdict(list)
+    holders: dict[object, list[int]] = defaultdict(list)
     for index, example in enumerate(examples):
-        for key in (*_identity(example), *_subjects(example)):
-            about[key].append(index)
-    for index in chance.sample(range(len(examples)), len(examples)):
+        for key in (*giveaways(example), *_subjects(example)):
+            holders[key].append(index)
+    about = {key: np.array(indices) for key, indices in holders.items()}
+    for index, last in enumerate(examples):
         if taken[index]:
             continue
-        last, excluded = examples[index], taken.copy()
-        may_share_subjects = chance.random() < _SHARE_WITH_KNOWN_SUBJECTS
-        for key in (*_identity(last), *(() if may_share_subjects else _subjects(last))):
-            excluded[about[key]] = True
-        members, shown = [index], set(_identity(last))
-        for found in retriever.search(last.text, excluded) if shots else ():
-            if shown.isdisjoint(_identity(examples[found])):
-                shown.update(_identity(examples[found]))
-                members.append(found)
-            if len(members) > shots:
-                break
+        excluded = taken.copy()
+        # Most texts get no shot about the same subject, or the model would only copy answers.
+        if chance.random() > _SHARE_WITH_KNOWN_SUBJECTS:
+            for subject in _subjects(last):
+                excluded[about[subject]] = True
+        members = []
+        for member in chain([index], islice(retriever.search(last.text, excluded), shots)):
+            members.append(member)
+            for key in giveaways(examples[member]):
+                excluded[about[key]] = True
         taken[members] = True
         yield [examples[member] for member in reversed(members)]
 
 
-def _identity(example: Document) -> tuple[object, object]:
-    """An example that shares either of these with another gives its answer away."""
-    return example.text, frozenset(example.triples)
+def giveaways(example: Document) -> list[object]:
+    """Return what another example would give this one's answer away by sharing."""
+    return [example.text, frozenset(example.triples)] if example.triples else [example.text]
 
 
 def _subjects(example: Document) -> set[str]:

@@ -48,7 +48,7 @@ class Encoder:
                     f"{len(prompt) + len(answer)} tokens, and the model reads {self.context}: "
                     "split it"
                 )
-            if self.is_encoder_decoder:  # Its decoder reads the labels, so none can be hidden.
+            if self.is_encoder_decoder:
                 rows.append({"input_ids": prompt, "labels": answer})
             else:
                 shown = {triple.relation for shot in shots for triple in shot.triples}
@@ -59,6 +59,11 @@ class Encoder:
             shots.append(example)
         return rows
 
+    def can_spell(self, example: Document) -> bool:
+        """Say whether the model has tokens for all of an answer."""
+        answer = self.format.answer(self.task.answer(example))
+        return self.format.tokenizer.unk_token_id not in answer[:-1]
+
     def _tokens(self, example: Document, shots: Sequence[Document]) -> tuple[list[int], list[int]]:
         prompt = self.format.prompt(self.task.request(example.text, shots).messages)
         return prompt, self.format.answer(self.task.answer(example))
@@ -66,13 +71,14 @@ class Encoder:
     def _without(self, answer: list[int], example: Document, relations: set[str]) -> list[int]:
         """Return an answer's labels, with the first use of each of these relations ignored."""
         text, labels = self.task.answer(example), answer.copy()
+
+        def tokens_before(place: int) -> int:
+            return len(commonprefix([answer, self.format.answer(text[:place])]))
+
         for relation in relations & {triple.relation for triple in example.triples}:
             field = f", {json.dumps(relation, ensure_ascii=False)},"
             place = text.index(field)
-            start, end = (
-                len(commonprefix([answer, self.format.answer(text[:cut])]))
-                for cut in (place + len(', "'), place + len(field))
-            )
+            start, end = tokens_before(place + len(', "')), tokens_before(place + len(field))
             labels[start:end] = [IGNORED] * (end - start)
         return labels
 
@@ -99,7 +105,9 @@ def _take_labels(rows: list[Row], prompt: list[int]) -> list[int]:
     if not rows:
         return []
     shared = len(commonprefix([rows[-1]["input_ids"], prompt]))
-    return rows.pop()["labels"][:shared] if shared >= len(rows[-1]["input_ids"]) - 1 else []
+    if shared < len(rows[-1]["input_ids"]) - 1:
+        return []
+    return rows.pop()["labels"][:shared]
 
 
 def _pad(rows: Sequence[list[int]], filler: int) -> torch.Tensor:

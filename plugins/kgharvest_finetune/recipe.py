@@ -18,7 +18,7 @@ class Recipe:
         epochs: Passes over the examples. By default one, or for a small corpus enough to see
             2,000 examples, up to ten.
         steps: Train for this many batches instead.
-        batch_size: Conversations in a step.
+        batch_size: Conversations in a step, or examples for an encoder-decoder.
         learning_rate: By default 7e-4 for LoRA, 3e-4 for an encoder-decoder, and 5e-5 for all
             of a causal model.
         shots: A conversation is an example and this many retrieved ones before it. Every answer
@@ -49,6 +49,10 @@ class Recipe:
     def __attrs_post_init__(self) -> None:
         counts = ("epochs", "steps", "batch_size", "lora_rank")
         require_positive(**{k: v for k, v in asdict(self).items() if k in counts and v is not None})
+        if self.epochs and self.steps:
+            raise InputError("give epochs or steps, not both")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
         if not self.model.startswith("hf:"):
             raise InputError(f"only a local model can be trained: use hf:MODEL, not {self.model!r}")
         if self.method not in (None, *METHODS):

@@ -4,6 +4,8 @@ import hashlib
 import json
 import random
 import shutil
+from collections import Counter
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,7 @@ from attrs import asdict, evolve
 
 import kgharvest as kg
 from kgharvest.files import atomic, write_lines
+from kgharvest_finetune.conversations import giveaways
 from kgharvest_finetune.recipe import Recipe
 
 _RECORD = "training.json"
@@ -39,13 +42,14 @@ def finetune(
             and at most 50, are held out.
         settings: Changes to the recipe, such as `model="hf:google/flan-t5-base"`.
     """
+    if settings.keys() & {"epochs", "steps"}:  # Either one replaces the recipe's own length.
+        settings = {"epochs": None, "steps": None} | settings
     recipe, folder = evolve(recipe or Recipe(), **settings), Path(output)
     if limit is not None:
         kg.require_positive(limit=limit)
     pool = _shuffled(corpus, recipe.seed)
     if validation is None:
-        held_out = min(_VALIDATION_TEXTS, len(pool) // 20)
-        checks, pool = pool[:held_out], pool[held_out:]
+        checks, pool = _hold_out(pool)
     else:
         checks = _shuffled(validation, recipe.seed)[:_VALIDATION_TEXTS]
     size = min(limit or len(pool), len(pool))
@@ -75,6 +79,15 @@ def _shuffled(corpus: kg.Corpus, seed: int) -> list[kg.Document]:
     if not documents or not all(document.text.strip() for document in documents):
         raise kg.InputError("training needs documents that each have a text and its triples")
     return random.Random(seed).sample(documents, len(documents))
+
+
+def _hold_out(pool: list[kg.Document]) -> tuple[list[kg.Document], list[kg.Document]]:
+    """Split off examples to validate on, whose text and graph no other example has."""
+    uses = Counter(key for example in pool for key in giveaways(example))
+    unique = (example for example in pool if all(uses[key] == 1 for key in giveaways(example)))
+    checks = list(islice(unique, min(_VALIDATION_TEXTS, len(pool) // 20)))
+    held_out = {check.text for check in checks}
+    return checks, [example for example in pool if example.text not in held_out]
 
 
 def _claim(folder: Path, run: dict[str, Any]) -> dict[str, Any]:

@@ -2,8 +2,6 @@
 
 import inspect
 import json
-import math
-import random
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -27,10 +25,9 @@ from transformers.trainer_callback import PrinterCallback
 
 from kgharvest import Document, InputError
 from kgharvest_extract.task import INSTRUCTION, PAPER_INSTRUCTION, RECORD_KEY, Task
-from kgharvest_finetune.conversations import conversations
-from kgharvest_finetune.disguise import Disguiser
-from kgharvest_finetune.encoding import Encoder, Row
+from kgharvest_finetune.encoding import Encoder
 from kgharvest_finetune.recipe import Recipe
+from kgharvest_finetune.rows import training_rows
 from kgharvest_hf.device import Placement
 from kgharvest_hf.hub import model_file
 from kgharvest_hf.loading import context_length, load_language_model, pretrained
@@ -54,18 +51,18 @@ def train(
     model, learning_rate = _trainable_model(recipe, placement)
     tokenizer = pretrained(AutoTokenizer, recipe.base)
     task = Task(PAPER_INSTRUCTION if recipe.paper_instruction else INSTRUCTION)
-    two_halves = model.config.is_encoder_decoder
+    is_encoder_decoder = model.config.is_encoder_decoder
     plain = model.get_base_model() if isinstance(model, peft.PeftModel) else model
     encoder = Encoder(
         task,
-        PromptFormat(tokenizer, is_encoder_decoder=two_halves),
+        PromptFormat(tokenizer, is_encoder_decoder=is_encoder_decoder),
         context_length(model.config),
-        two_halves,
+        is_encoder_decoder,
         # Several GPUs would split the list of positions as if it were a batch.
         can_skip_logits="logits_to_keep" in inspect.signature(plain.forward).parameters
         and torch.cuda.device_count() < 2,
     )
-    rows = _rows(examples, recipe, encoder)
+    rows = training_rows(examples, recipe, encoder)
     check_rows = [row for check in checks for row in encoder.encode([check])]
     claim_folder()
     on_cpu = placement.device.type == "cpu"
@@ -101,6 +98,8 @@ def train(
     )
     progress = _Progress()
     trainer = Trainer(model, arguments, encoder.collate, rows, check_rows, callbacks=[progress])
+    if is_encoder_decoder:  # T5 takes the count of a step's labels, and then ignores it.
+        trainer.model_accepts_loss_kwargs = False
     trainer.remove_callback(PrinterCallback)
     trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
     losses = {"validation_loss": trainer.evaluate()["eval_loss"]} if checks else {}
@@ -110,29 +109,17 @@ def train(
     return losses
 
 
-def _rows(examples: Sequence[Document], recipe: Recipe, encoder: Encoder) -> list[Row]:
-    """Return every epoch's rows. Each groups and disguises the examples anew."""
-    chance = random.Random(recipe.seed)
-    disguise = Disguiser(examples, chance) if recipe.disguise else lambda plain: (plain, set())
-    return [
-        row
-        for _ in range(recipe.epochs or min(10, math.ceil(2000 / len(examples))))
-        for conversation in conversations(examples, recipe.shots, chance)
-        for row in encoder.encode(*disguise(conversation))
-    ]
-
-
 def _trainable_model(recipe: Recipe, placement: Placement) -> tuple[Any, float]:
     """Return the model and its learning rate."""
     if not model_file(recipe.base, "config.json"):
         raise InputError(f"{recipe.base} is not a whole model: to go on from an adapter, merge it")
-    two_halves = pretrained(AutoConfig, recipe.base).is_encoder_decoder
-    method = recipe.method or ("full" if two_halves else "lora")
+    is_encoder_decoder = pretrained(AutoConfig, recipe.base).is_encoder_decoder
+    method = recipe.method or ("full" if is_encoder_decoder else "lora")
     # An adapter records its base, which must be found from any working directory.
     base = str(Path(recipe.base).resolve()) if Path(recipe.base).is_dir() else recipe.base
     if method == "full":
         model = load_language_model(base, Placement(placement.device, "fp32"))
-        return model, recipe.learning_rate or (3e-4 if two_halves else 5e-5)
+        return model, recipe.learning_rate or (3e-4 if is_encoder_decoder else 5e-5)
     model = load_language_model(base, placement, four_bit=method == "qlora")
     if method == "qlora":
         model = peft.prepare_model_for_kbit_training(model)
@@ -143,7 +130,7 @@ def _trainable_model(recipe: Recipe, placement: Placement) -> tuple[Any, float]:
         if isinstance(module, torch.nn.Linear | Conv1D) and (module is not head or recipe.lora_head)
     }
     lora = peft.LoraConfig(
-        task_type="SEQ_2_SEQ_LM" if two_halves else "CAUSAL_LM",
+        task_type="SEQ_2_SEQ_LM" if is_encoder_decoder else "CAUSAL_LM",
         r=recipe.lora_rank,
         lora_alpha=2 * recipe.lora_rank,
         lora_dropout=recipe.lora_dropout,
