@@ -9,6 +9,7 @@ import kgharvest as kg
 
 ROOT = Path(__file__).parent.parent
 SMALL_CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL_T5 = "google/flan-t5-small"
 CAPITAL = kg.Relation(
     "{city} is the capital of {country}.",
     [("Paris", "France"), ("Tokyo", "Japan")],
