@@ -1,4 +1,6 @@
 import json
+import random
+from functools import partial
 
 import peft
 import pytest
@@ -6,10 +8,11 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 import kgharvest as kg
+from kgharvest_hf.attention import AllAtOnce
 from kgharvest_hf.device import Placement
 from kgharvest_hf.loading import load_language_model
 from kgharvest_hf.prompting import PromptFormat
-from support import SMALL_CHAT
+from support import SMALL_CHAT, SMALL_T5
 
 TEXTS = [
     "Repeat: one two three, one two three, one",
@@ -24,9 +27,7 @@ def ask(text, max_tokens=16, schema=None):
     )
 
 
-@pytest.mark.parametrize(
-    "name", ["base", "chat", SMALL_CHAT, "distilbert/distilgpt2", "google/flan-t5-small"]
-)
+@pytest.mark.parametrize("name", ["base", "chat", SMALL_CHAT, "distilbert/distilgpt2", SMALL_T5])
 def test_batched_answers_equal_plain_generate(tiny_mistral, name):
     name = str(tiny_mistral.get(name, name))
     is_t5 = "flan-t5" in name
@@ -52,7 +53,22 @@ def test_batched_answers_equal_plain_generate(tiny_mistral, name):
     assert any(expected) and all(reply.input_tokens for reply in replies)
 
 
-@pytest.mark.parametrize("name", ["base", "chat", "google/flan-t5-small"])
+@pytest.mark.parametrize("budget", [0, 2**19, 2**30])
+def test_a_gpus_attention_gives_the_same_answers(tiny_mistral, monkeypatch, budget):
+    chance = random.Random(0)
+    words = ["semantic", "graph", "list", "of", "triples"]
+    requests = [
+        ask(" ".join(chance.choices(words, k=chance.randint(1, 40))), chance.randint(1, 30))
+        for _ in range(30)
+    ]
+    generator = kg.load("generator", f"hf:{tiny_mistral['chat']}", device="cpu", precision="fp32")
+    expected = dict(generator.generate(requests))
+    monkeypatch.setattr("kgharvest_hf.model.attention_for", partial(AllAtOnce, budget=budget))
+    assert dict(generator.generate(requests)) == expected
+    assert len({reply.text for reply in expected.values()}) > 20
+
+
+@pytest.mark.parametrize("name", ["base", "chat", SMALL_T5])
 def test_the_grammar_holds_even_for_a_model_that_cannot_follow(tiny_mistral, name):
     schema = {
         "type": "array",

@@ -28,7 +28,7 @@ from kgharvest_extract.task import INSTRUCTION, PAPER_INSTRUCTION, RECORD_KEY, T
 from kgharvest_finetune.encoding import Encoder
 from kgharvest_finetune.recipe import Recipe
 from kgharvest_finetune.rows import training_rows
-from kgharvest_hf.device import Placement
+from kgharvest_hf.device import Placement, varied_shapes
 from kgharvest_hf.hub import model_file
 from kgharvest_hf.loading import context_length, load_language_model, pretrained
 from kgharvest_hf.prompting import PromptFormat
@@ -101,8 +101,9 @@ def train(
     if is_encoder_decoder:  # T5 takes the count of a step's labels, and then ignores it.
         trainer.model_accepts_loss_kwargs = False
     trainer.remove_callback(PrinterCallback)
-    trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
-    losses = {"validation_loss": trainer.evaluate()["eval_loss"]} if checks else {}
+    with varied_shapes():
+        trainer.train(resume_from_checkpoint=_last_checkpoint(folder / "checkpoints"))
+        losses = {"validation_loss": trainer.evaluate()["eval_loss"]} if checks else {}
     tokenizer.init_kwargs[RECORD_KEY] = {"instruction": task.instruction, "shots": recipe.shots}
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

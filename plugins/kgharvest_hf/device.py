@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Sized
+from contextlib import AbstractContextManager
 from typing import Self
 
 import torch
 from attrs import frozen
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from kgharvest import InputError
 
@@ -64,6 +66,19 @@ def _has_bf16(device: torch.device) -> bool:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+
+
+def varied_shapes() -> AbstractContextManager[object]:
+    """Keep attention off cuDNN, which plans for each new shape far longer than it then runs."""
+    backends = SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH
+    return sdpa_kernel(list(backends))
+
+
+def to_cpu(tensor: Tensor) -> Tensor:
+    """Fetch a large result. From CUDA, a copy into pinned memory is many times faster."""
+    if not tensor.is_cuda:
+        return tensor.cpu()
+    return torch.empty_like(tensor, device="cpu", pin_memory=True).copy_(tensor)
 
 
 class FastLinear(nn.Module):

@@ -9,6 +9,7 @@ from transformers import AutoTokenizer
 from kgharvest import Reply, Request
 from kgharvest_hf import packed
 from kgharvest_hf.answer import Answer
+from kgharvest_hf.attention import attention_for
 from kgharvest_hf.device import Placement, speed_up
 from kgharvest_hf.grammar import Grammars
 from kgharvest_hf.loading import context_length, load_language_model, pretrained
@@ -51,8 +52,13 @@ class LanguageModel:
                 (i, self._answer(requests[i], prompts[i], context - max(longest, len(prompts[i]))))
                 for i in order
             )
-            write = packed.write_packed if can_pack else write_padded
-            for index, answer in write(self._network, answers):
+            if can_pack:
+                lengths = [min(context, len(prompts[i]) + requests[i].max_tokens) for i in order]
+                attention = attention_for(self._network, lengths)
+                written = packed.write_packed(self._network, answers, attention)
+            else:
+                written = write_padded(self._network, answers)
+            for index, answer in written:
                 text = self._decode(answer.written)
                 if self._format.is_completion:
                     text = text.partition("\n")[0]

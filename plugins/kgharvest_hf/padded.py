@@ -9,6 +9,7 @@ from torch import Tensor
 from transformers import GenerationConfig
 
 from kgharvest_hf.answer import Answer
+from kgharvest_hf.device import varied_shapes
 
 _BATCH_SIZE = 16
 _PADDING = 0  # Any token will do under the attention mask.
@@ -18,7 +19,8 @@ def write_padded(model: Any, answers: Iterable[tuple[int, Answer]]) -> Iterator[
     """Complete the answers, and yield them a batch at a time. Like lengths should adjoin."""
     waiting = iter(answers)
     while batch := list(islice(waiting, _BATCH_SIZE)):
-        _write(model, [answer for _, answer in batch])
+        with varied_shapes():
+            _write(model, [answer for _, answer in batch])
         yield from batch
 
 

@@ -7,7 +7,7 @@ from threading import Lock
 import torch
 
 from kgharvest import Blank, Floats, InputError, ModelError, Prompt, Tokens
-from kgharvest_hf.device import Placement
+from kgharvest_hf.device import Placement, to_cpu, varied_shapes
 from kgharvest_hf.hub import model_json
 from kgharvest_mlm.bert_network import BertNetwork
 from kgharvest_mlm.network import Network, Question
@@ -89,11 +89,11 @@ class MaskedModel:
     def predict(self, blanks: Sequence[Blank]) -> Floats:
         """Return the log-probabilities of each blank's next token."""
         questions = [self._question(blank) for blank in blanks]
-        with self._lock:
+        with self._lock, varied_shapes():
             if new := [q for q in dict.fromkeys(questions) if q not in self._states]:
                 self._states.update(zip(new, self._network.states(new), strict=True))
             states = torch.stack([self._states[question] for question in questions])
             if len(self._states) * states[0].nbytes > _MEMO_BYTES:
                 self._states.clear()
         logits = self._network.logits(states)[:, : len(self.vocabulary)]
-        return logits.log_softmax(dim=1, dtype=torch.float32).cpu().numpy()
+        return to_cpu(logits.log_softmax(dim=1, dtype=torch.float32)).numpy()

@@ -11,7 +11,8 @@ from attrs import evolve
 from timing import data_folder, timed
 
 import kgharvest as kg
-from kgharvest_finetune import PAPER, finetune
+from kgharvest_finetune import PAPER, Recipe, finetune
+from kgharvest_hf.device import varied_shapes
 from kgharvest_hf.prompting import PromptFormat
 
 SMALL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -74,9 +75,11 @@ def extraction(folder):
             batch = tokenizer.pad({"input_ids": ids}, return_tensors="pt").to("cuda")
             model.generate(**batch, max_new_tokens=64, do_sample=False, pad_token_id=0)
 
-    plain([warm], 1)
-    measure("8 answers by a plain loop", plain, requests[:8], 1)
-    measure("128 answers by generate in batches of 32", plain, requests, 32)
+    with varied_shapes():
+        plain([warm], 1)
+        measure("4 answers by a plain loop", plain, requests[:4], 1)
+        measure("128 answers by generate in batches of 32", plain, requests, 32)
+        measure("128 answers by generate in one batch", plain, requests, 128)
 
 
 with tempfile.TemporaryDirectory() as os.environ["KGHARVEST_CACHE"]:
@@ -88,8 +91,12 @@ with tempfile.TemporaryDirectory() as os.environ["KGHARVEST_CACHE"]:
     small = random_model(root / "small", hf.AutoModelForCausalLM, config, SMALL)
     config = hf.MistralConfig(vocab_size=config.vocab_size)
     mistral = random_model(root / "mistral", hf.AutoModelForCausalLM, config, SMALL)
-    measure("360M, 1,000 examples", finetune, corpus, root / "a", model=f"hf:{small}", limit=1000)
-    recipe = evolve(PAPER, model=f"hf:{mistral}", steps=20)
-    measure("QLoRA, 20 steps", finetune, corpus, root / "b", recipe, validation=corpus[:2])
     extraction(small)
     extraction(mistral)
+    check = [kg.Document("a", [("a", "b", "c")])]
+    for name, recipe in (
+        ("SmolLM2-360M, LoRA", Recipe(model=f"hf:{small}", steps=100)),
+        ("Mistral-7B, the paper's QLoRA", evolve(PAPER, model=f"hf:{mistral}", steps=20)),
+    ):
+        label = f"{name}, {recipe.steps} steps with loading and validation"
+        measure(label, finetune, corpus, root / name, recipe, validation=check)
