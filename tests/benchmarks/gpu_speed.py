@@ -1,4 +1,4 @@
-"""Harvest, extraction and training on a GPU, with full-size models whose weights are random."""
+"""Scoring, extraction and training on a GPU, with full-size models whose weights are random."""
 
 import os
 import random
@@ -91,8 +91,6 @@ with tempfile.TemporaryDirectory() as os.environ["KGHARVEST_CACHE"]:
     small = random_model(root / "small", hf.AutoModelForCausalLM, config, SMALL)
     config = hf.MistralConfig(vocab_size=config.vocab_size)
     mistral = random_model(root / "mistral", hf.AutoModelForCausalLM, config, SMALL)
-    extraction(small)
-    extraction(mistral)
     check = [kg.Document("a", [("a", "b", "c")])]
     for name, recipe in (
         ("SmolLM2-360M, LoRA", Recipe(model=f"hf:{small}", steps=100)),
@@ -100,3 +98,5 @@ with tempfile.TemporaryDirectory() as os.environ["KGHARVEST_CACHE"]:
     ):
         label = f"{name}, {recipe.steps} steps with loading and validation"
         measure(label, finetune, corpus, root / name, recipe, validation=check)
+    extraction(small)
+    extraction(mistral)
