@@ -90,3 +90,15 @@ def test_settings_that_cannot_hold_name_the_cause(cli, tmp_path):
     assert "not both" in cli(*command, "--epochs", 2, "--steps", 2)[2]
     assert "the seed must be" in cli(*command, "--seed", -1)[2]
     assert "absent.jsonl" in cli(*command, "--preset", "paper", "--epochs", 2)[2]
+
+
+def test_a_pool_weakens_an_adapter_unless_its_strength_is_set(tiny_mistral, tmp_path):
+    finetune(LIKES, tmp_path, model=f"hf:{tiny_mistral['chat']}", steps=1)
+
+    def strength(given=None, **options):
+        model = kg.load("generator", f"hf:{tmp_path}", adapter_strength=given)
+        return kg.load("extractor", "llm", model=model, **options).generator.adapter_strength
+
+    assert 0 < strength(examples=LIKES) < 1
+    assert strength(1, examples=LIKES) == 1
+    assert strength() is None and strength(examples=LIKES, shots=0) is None

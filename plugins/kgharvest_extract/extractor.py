@@ -12,10 +12,12 @@ from kgharvest_extract.parsing import parse_reply
 from kgharvest_extract.shots import Retriever, one_of_each_size
 from kgharvest_extract.task import INSTRUCTION, PAPER_INSTRUCTION, RECORD_KEY, Task
 from kgharvest_hf.generator import HFGenerator
-from kgharvest_hf.hub import model_json
+from kgharvest_hf.hub import adapter_config, model_json
 
 DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PAPER_MODEL = "hf:mistralai/Mistral-7B-v0.1"
+_STRENGTH_WITH_EXAMPLES = 0.7
+"""At full strength, an adapter prefers the names that it was trained on to those of its shots."""
 
 
 @frozen
@@ -47,8 +49,9 @@ def llm(
 ) -> PromptExtractor:
     """Build the default extractor, which retrieves five of the examples for each passage.
 
-    Without examples it shows its own. A model from `kgharvest finetune` gets the instruction and
-    the number of shots that it was trained with, and none of the built-in examples.
+    Without examples it shows its own. A model from `kgharvest finetune` gets the instruction that
+    it was trained with, and none of the built-in examples. If it was trained with shots, it gets
+    as many, and its adapter is weakened so that it follows them.
     """
     generator, pool = kg.load("generator", model), _pool(examples, shots, schema)
     trained = _training_record(generator)
@@ -58,6 +61,8 @@ def llm(
         return PromptExtractor(generator, task, lambda _: fixed, executor)
     retriever = Retriever(pool)
     count = (trained.get("shots") or 5) if shots is None else shots
+    if count and trained.get("shots"):
+        generator = _weakened(generator)
     return PromptExtractor(generator, task, lambda text: retriever.pick(text, count), executor)
 
 
@@ -98,6 +103,12 @@ def _pool(
 def _within(example: kg.Document, names: Mapping[str, str]) -> list[kg.Triple]:
     renamed = ((triple, names.get(kg.relation_key(triple.relation))) for triple in example.triples)
     return [triple._replace(relation=name) for triple, name in renamed if name]
+
+
+def _weakened(generator: HFGenerator) -> HFGenerator:
+    if generator.adapter_strength is None and adapter_config(generator.model):
+        return evolve(generator, adapter_strength=_STRENGTH_WITH_EXAMPLES)
+    return generator
 
 
 def _training_record(generator: kg.Generator) -> Mapping[str, Any]:
