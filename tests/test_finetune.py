@@ -1,12 +1,14 @@
 import json
 
 import pytest
+import torch
 from attrs import evolve
 from safetensors.torch import load_file
 
 import kgharvest as kg
 from kgharvest_finetune import PAPER, Recipe, finetune, training
 from kgharvest_finetune.run import _hold_out
+from kgharvest_hf.device import Placement
 from support import LIKES, SMALL_T5
 
 
@@ -102,3 +104,13 @@ def test_a_pool_weakens_an_adapter_unless_its_strength_is_set(tiny_mistral, tmp_
     assert 0 < strength(examples=LIKES) < 1
     assert strength(1, examples=LIKES) == 1
     assert strength() is None and strength(examples=LIKES, shots=0) is None
+
+
+def test_saving_memory_on_long_rows_trains_the_same_adapter(tiny_mistral, tmp_path, monkeypatch):
+    recipe = Recipe(model=f"hf:{tiny_mistral['chat']}", steps=3)
+    monkeypatch.setattr(Placement, "choose", lambda: Placement(torch.device("cpu"), "fp32"))
+    finetune(LIKES, tmp_path / "fast", recipe)
+    monkeypatch.setattr(training, "_LONG_ROW", 0)
+    finetune(LIKES, tmp_path / "lean", recipe)
+    fast, lean = (load_file(tmp_path / n / "adapter_model.safetensors") for n in ("fast", "lean"))
+    assert all(fast[name].any() and fast[name].allclose(lean[name], atol=1e-4) for name in fast)
