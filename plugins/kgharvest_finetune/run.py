@@ -38,8 +38,8 @@ def finetune(
         output: A new folder. It becomes an ordinary Hugging Face model or adapter.
         recipe: How to train, such as `PAPER`.
         limit: Train on a seeded random sample of this size.
-        validation: A corpus to validate on a sample of. By default a twentieth of the examples,
-            and at most 50, are held out.
+        validation: A corpus to validate on a sample of. By default up to a twentieth of the
+            examples are held out, of those whose text and graph are unique. At most 50 are used.
         settings: Changes to the recipe, such as `model="hf:google/flan-t5-base"`.
     """
     if settings.keys() & {"epochs", "steps"}:  # Either one replaces the recipe's own length.
